@@ -1,0 +1,1 @@
+"""The `remnant` command and the embedded stack."""

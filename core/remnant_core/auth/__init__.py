@@ -1,0 +1,1 @@
+"""Tenants, keys, and what a caller may see and do."""

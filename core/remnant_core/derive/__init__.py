@@ -1,0 +1,1 @@
+"""Parses and facts, derived from episodes by rules or by an LLM."""

@@ -1,0 +1,1 @@
+"""Episodes: what an agent posts after a turn."""

@@ -1,0 +1,1 @@
+"""Erasing content from a log that cannot change."""

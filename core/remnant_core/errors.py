@@ -1,0 +1,66 @@
+"""Domain errors. The API maps each to a status in one place, and the command line prints each as one line.
+
+A message says what is wrong and how to mend it. It holds no memory content, so it is safe to log.
+"""
+
+from collections.abc import Mapping
+
+
+class RemnantError(Exception):
+    code = "error"
+
+
+class Invalid(RemnantError):
+    code = "invalid_request"
+
+
+class TooLarge(RemnantError):
+    code = "too_large"
+
+
+class Unauthenticated(RemnantError):
+    code = "unauthenticated"
+
+
+class Forbidden(RemnantError):
+    code = "forbidden"
+
+
+class NotFound(RemnantError):
+    code = "not_found"
+
+
+class Conflicting(RemnantError):
+    code = "conflict"
+
+
+class KeyReused(Conflicting):
+    code = "idempotency_conflict"
+
+
+class LeaseLost(Conflicting):
+    code = "stale_lease"
+
+
+class Erased(RemnantError):
+    code = "erased"
+
+
+class Unavailable(RemnantError):
+    """A store or a model cannot be reached. The work is not at fault, so it waits and is never set aside."""
+
+    code = "unavailable"
+
+
+class Misconfigured(RemnantError):
+    code = "misconfigured"
+
+
+class BatchRefused(RemnantError):
+    """Some items of an all-or-none batch are at fault."""
+
+    def __init__(self, failures: Mapping[int, RemnantError]) -> None:
+        self.failures = dict(sorted(failures.items()))
+        index, self.first = next(iter(self.failures.items()))
+        self.code = self.first.code
+        super().__init__(f"Nothing was written. Item {index}: {self.first}")

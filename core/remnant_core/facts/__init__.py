@@ -1,0 +1,1 @@
+"""Facts: statements in the log, folded into validity intervals."""

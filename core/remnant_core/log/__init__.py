@@ -1,0 +1,1 @@
+"""The immutable, hash-chained log and its erasable payloads."""

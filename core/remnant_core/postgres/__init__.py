@@ -1,0 +1,1 @@
+"""Connections, named queries and migrations."""

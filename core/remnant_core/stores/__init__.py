@@ -1,0 +1,1 @@
+"""The projections that live outside the log: vectors and the graph."""

@@ -1,0 +1,1 @@
+"""Checkpoints, leases, dead letters and wake-ups."""

@@ -1,0 +1,1 @@
+"""The workers, which project the log and consolidate it."""
