@@ -70,6 +70,7 @@ CREATE TABLE episodes (
 CREATE UNIQUE INDEX ON episodes (stream_id, position);
 CREATE INDEX ON episodes (thread_id, occurred_at, position);
 CREATE INDEX ON episodes (tenant_id, agent_id, occurred_at);
+CREATE INDEX ON episodes USING brin (created_at);
 
 -- Every event about a fact, filed under the slot whose fold reads it.
 CREATE TABLE statements (
@@ -79,9 +80,10 @@ CREATE TABLE statements (
     slot_id   uuid NOT NULL,
     agent_id  text NOT NULL,
     user_id   text NOT NULL,
+    scope     text NOT NULL,
     derived   boolean NOT NULL,
-    joined    uuid,  -- assertions only: the fact that it made or reinforced when it was written
-    fact_id   uuid   -- assertions only: the fact that it belongs to now
+    joined    uuid,  -- a fact id that this statement keeps alive, after the assertion that gave it is gone
+    fact_id   uuid   -- the fact that an assertion, or a kept id, belongs to now
 );
 CREATE INDEX ON statements (slot_id);
 CREATE INDEX ON statements (stream_id);
@@ -108,6 +110,9 @@ CREATE TABLE facts (
     agent_id    text NOT NULL,
     user_id     text NOT NULL,
     session_id  text,
+    project_id  text NOT NULL,
+    task_id     text,
+    document_id text,
     fact_type   text NOT NULL,
     domain      text NOT NULL,
     valid_from  timestamptz NOT NULL,

@@ -10,7 +10,8 @@ CREATE TABLE checkpoints (
     bulk_target  bigint NOT NULL DEFAULT 0,
     live_flushed bigint NOT NULL DEFAULT 0,   -- how far Qdrant Edge has written the embed stage's work to disk
     bulk_flushed bigint NOT NULL DEFAULT 0,
-    waiting      integer NOT NULL DEFAULT 0,  -- events since consolidation last ran
+    waiting      bigint NOT NULL DEFAULT 0,   -- events since the stage last caught up
+    written_at   timestamptz,                 -- when the last of them came
     requested    bigint NOT NULL DEFAULT 0,   -- consolidation was asked for up to this position
     due_at       timestamptz,                 -- null when idle; while leased, when the lease runs out
     lease        uuid,

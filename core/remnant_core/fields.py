@@ -1,5 +1,6 @@
 """Field types that requests share. The API's reader treats each by its annotation."""
 
+from enum import StrEnum
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
@@ -16,8 +17,13 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Metadata = dict[str, Any]
 
 
-class Request(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
+class Request(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Input from a caller. An unknown field is refused, so that a misspelt id cannot misfile a memory."""
+
+
+class Order(StrEnum):
+    NEWEST = "newest"
+    OLDEST = "oldest"
 
 
 class Page(Request, kw_only=True, frozen=True):

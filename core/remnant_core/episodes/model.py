@@ -17,6 +17,11 @@ class Role(StrEnum):
     TOOL = "tool"
     SYSTEM = "system"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Role | None":
+        """OpenAI's and LangChain's other names for the same roles."""
+        return {"developer": cls.SYSTEM, "function": cls.TOOL, "human": cls.USER, "ai": cls.ASSISTANT}.get(str(value))
+
 
 class Outcome(StrEnum):
     SUCCESS = "success"
