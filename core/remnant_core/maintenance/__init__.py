@@ -1,0 +1,1 @@
+"""Rebuilding, verifying and reclaiming: what an operator does to the stores."""
