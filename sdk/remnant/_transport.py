@@ -1,0 +1,98 @@
+"""The only I/O: the two ways to carry out a call, blocking and awaited."""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import httpx
+import tenacity
+
+from remnant._calls import Call
+from remnant._retries import no_answer, policy
+from remnant.errors import AuthenticationError, RemnantError
+
+T = TypeVar("T")
+
+DEFAULT_URL = "http://127.0.0.1:8080"
+_CONNECT_SECONDS = 5.0
+
+
+@dataclass(frozen=True)
+class Poll(Generic[T]):
+    """Repeat a call until `pause`, given its answer, returns None instead of the seconds to wait."""
+
+    call: Call[T]
+    pause: Callable[[T], float | None]
+
+
+def http_options(url: str | None, api_key: str | None, timeout: float) -> dict[str, Any]:
+    base_url = _base_url(url or os.environ.get("REMNANT_API_URL") or DEFAULT_URL)
+    # An empty key is a fault of the caller's, and must not fall back to a wider one from the environment.
+    # A key read from its file ends in a newline.
+    key = (os.environ.get("REMNANT_API_KEY", "") if api_key is None else api_key).strip()
+    if not key:
+        raise AuthenticationError(
+            "No API key. Pass api_key or set REMNANT_API_KEY; `remnant up` prints where it keeps the first one."
+        )
+    if not (key.isascii() and key.isprintable()):
+        raise AuthenticationError("The API key holds characters that no key has. Copy it again.")
+    return {
+        "base_url": base_url,
+        "headers": {"Authorization": f"Bearer {key}", "User-Agent": "remnant-sdk"},
+        "timeout": httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
+        # A proxy's loopback is not ours, so HTTP_PROXY must not capture a local service's traffic.
+        "trust_env": base_url.scheme == "https" or base_url.host not in ("127.0.0.1", "localhost", "::1"),
+    }
+
+
+def _base_url(url: str) -> httpx.URL:
+    advice = f"The URL should look like {DEFAULT_URL}."
+    try:
+        parsed = httpx.URL(url.strip().rstrip("/").removesuffix("/api/v1"))
+    except httpx.InvalidURL:
+        raise RemnantError(advice) from None
+    if parsed.scheme not in ("http", "https") or not parsed.host:
+        raise RemnantError(advice)
+    return parsed
+
+
+class Blocking:
+    def __init__(self, options: dict[str, Any], max_retries: int) -> None:
+        self.http = httpx.Client(**options)
+        self._max_retries = max_retries
+
+    def run(self, plan: Call[T] | Poll[T]) -> T:
+        if isinstance(plan, Call):
+            return tenacity.Retrying(**policy(plan, self._max_retries))(self._send, plan, plan.request(self.http))
+        while (seconds := plan.pause(answer := self.run(plan.call))) is not None:
+            time.sleep(seconds)
+        return answer
+
+    def _send(self, call: Call[T], request: httpx.Request) -> T:
+        try:
+            return call.read(self.http.send(request))
+        except httpx.RequestError as error:
+            raise no_answer(call, request, error) from error
+
+
+class Awaiting:
+    def __init__(self, options: dict[str, Any], max_retries: int) -> None:
+        self.http = httpx.AsyncClient(**options)
+        self._max_retries = max_retries
+
+    async def run(self, plan: Call[T] | Poll[T]) -> T:
+        if isinstance(plan, Call):
+            retrying = tenacity.AsyncRetrying(**policy(plan, self._max_retries))
+            return await retrying(self._send, plan, plan.request(self.http))
+        while (seconds := plan.pause(answer := await self.run(plan.call))) is not None:  # noqa: ASYNC110
+            await asyncio.sleep(seconds)
+        return answer
+
+    async def _send(self, call: Call[T], request: httpx.Request) -> T:
+        try:
+            return call.read(await self.http.send(request))
+        except httpx.RequestError as error:
+            raise no_answer(call, request, error) from error
