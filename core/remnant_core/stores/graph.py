@@ -38,7 +38,7 @@ class Graph(Protocol):
         """Make these the only edges that leave each node, all at once."""
 
     async def touching(self, nodes: Collection[UUID], types: Collection[EdgeType], limit: int | None) -> list[Edge]:
-        """Edges that leave or reach the nodes: at most `limit` for each node and direction, always the same ones."""
+        """Edges that leave or reach the nodes: at most `limit` for each node and direction, highest ids first."""
 
     async def chains(self, episodes: Collection[UUID], steps: int) -> list[Edge]:
         """The FOLLOWED_BY edges within `steps` of the episodes, both ways, in one round trip."""

@@ -1,0 +1,1 @@
+"""Entities, the edges that Postgres implies, and views of the graph."""
