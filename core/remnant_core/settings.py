@@ -36,6 +36,10 @@ class Settings(BaseSettings):
     embedding_url: str | None = None
     embedding_api_key: SecretStr | None = None
     embedding_dimensions: Count | None = None
+    embedding_query_prefix: str = ""
+    embedding_text_prefix: str = ""
+    embedding_threads: Count = 1
+    reranker_model: str | None = None
     model_dir: Path | None = None
 
     # The LLM, used only when a model is named
@@ -52,6 +56,12 @@ class Settings(BaseSettings):
     max_attempts: Count = 3
     retry_seconds: Seconds = 1
     retention_days: Annotated[float, Field(gt=0)] | None = None
+
+    # The programs that `remnant up` runs
+    cache_dir: Path | None = None
+    conda_channel: str = "conda-forge"
+    postgres_bin_dir: Path | None = None
+    valkey_program: Path | None = None
 
     # Logs
     log_level: Literal["debug", "info", "warning", "error"] = "info"
