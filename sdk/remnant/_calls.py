@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from types import NoneType
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote
 from uuid import uuid4
@@ -61,8 +62,10 @@ class Call(Generic[T]):
     def read(self, response: httpx.Response) -> T:
         if not response.is_success and response.status_code not in self.answers:
             raise _refusal(response)
+        # Where the caller is promised nothing, a later server may still say something.
+        content = b"null" if self.returns is NoneType else response.content or b"null"
         try:
-            return msgspec.json.decode(response.content or b"null", type=self.returns)
+            return msgspec.json.decode(content, type=self.returns)
         except msgspec.DecodeError as error:
             if not response.is_success:
                 raise _refusal(response) from None

@@ -1,14 +1,88 @@
 """The two clients. They differ only in their transport."""
 
+import time
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
-from remnant._calls import Call
+from remnant._agents import Agents
+from remnant._calls import Call, given, segment
+from remnant._episodes import Episodes
+from remnant._erasures import Erasures
+from remnant._facts import Conflicts, Facts
 from remnant._operations import Operations, Transport, operation
-from remnant._transport import Awaiting, Blocking, http_options
+from remnant._transport import Awaiting, Blocking, Poll, http_options
+from remnant.errors import NotSettledError
+from remnant.types import EventPage, Graph, Health, Paging, Retrieval, RetrievalOptions, Status
 
 
 class Client(Operations[Transport]):
+    def __init__(self, transport: Transport) -> None:
+        self._transport: Transport = transport
+        self.agents: Agents[Transport] = Agents(transport)
+        self.episodes: Episodes[Transport] = Episodes(transport)
+        self.facts: Facts[Transport] = Facts(transport)
+        self.conflicts: Conflicts[Transport] = Conflicts(transport)
+        self.erasures: Erasures[Transport] = Erasures(transport)
+
+    @operation
+    def retrieve(self, query: str, **options: Unpack[RetrievalOptions]) -> Call[Retrieval]:
+        """The facts and episodes that bear on a query, and the `injection_prompt` made of them."""
+        return Call("POST", "/retrieve", Retrieval, given({"query": query, **options}), idempotent=True)
+
+    @operation
+    def consolidate(self, *, agent_id: str | None = None, user_id: str | None = None) -> Call[None]:
+        """Have facts drawn from new episodes now. It does not wait for them: `wait_until_settled` does."""
+        body = given({"agent_id": agent_id, "user_id": user_id})
+        return Call("POST", "/consolidate", type(None), body, idempotent=True)
+
+    @operation
+    def status(self, *, agent_id: str | None = None, user_id: str | None = None) -> Call[Status]:
+        """How much background work is `pending`, and how much has `failed`."""
+        return Call("GET", "/status", Status, params={"agent_id": agent_id, "user_id": user_id})
+
+    @operation
+    def wait_until_settled(
+        self, *, agent_id: str | None = None, user_id: str | None = None, timeout: float = 60.0
+    ) -> Poll[Status]:
+        """Wait until nothing is pending, or raise `NotSettledError`. Work that was set aside shows in `failed`."""
+        started = time.monotonic()
+
+        def pause(status: Status) -> float | None:
+            if not status.pending:
+                return None
+            waited = time.monotonic() - started
+            if waited >= timeout:
+                raise NotSettledError(f"Still {status.pending} pending after {timeout:g} s. Are the workers running?")
+            return min(0.02 + waited / 10, 1.0, timeout - waited)
+
+        return Poll(Call("GET", "/status", Status, params={"agent_id": agent_id, "user_id": user_id}), pause)
+
+    @operation
+    def graph(
+        self,
+        agent_id: str,
+        *,
+        user_id: str | None = None,
+        node: str | None = None,
+        hops: int | None = None,
+        limit: int | None = None,
+    ) -> Call[Graph]:
+        """An agent's episodes, facts and entities with their edges; or those within `hops` of one `node`."""
+        params = {"user_id": user_id, "node": node, "hops": hops, "limit": limit}
+        return Call("GET", f"/graph/{segment(agent_id)}", Graph, params=params)
+
+    @operation
+    def events(
+        self, *, agent_id: str | None = None, user_id: str | None = None, **page: Unpack[Paging]
+    ) -> Call[EventPage]:
+        """One page of the log. Events hold ids and times, never content."""
+        return Call("GET", "/events", EventPage, params={"agent_id": agent_id, "user_id": user_id, **page})
+
+    @operation
+    def health(self) -> Call[Health]:
+        """The state of each part. A service that is up but cannot serve says so here, and raises nothing."""
+        return Call("GET", "/health", Health, at_root=True, answers=(503,))
+
     @operation
     def request(
         self,

@@ -1,4 +1,4 @@
-"""Each operation is written once, as a method that describes its call. The client's transport makes it sync or async."""
+"""Each operation is written once, as a method that describes its call. The transport makes it sync or async."""
 
 from collections.abc import Callable, Coroutine
 from functools import wraps

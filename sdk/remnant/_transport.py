@@ -66,7 +66,9 @@ class Blocking:
 
     def run(self, plan: Call[T] | Poll[T]) -> T:
         if isinstance(plan, Call):
-            return tenacity.Retrying(**policy(plan, self._max_retries))(self._send, plan, plan.request(self.http))
+            retrying = tenacity.Retrying(**policy(plan, self._max_retries))
+            answer: T = retrying(self._send, plan, plan.request(self.http))
+            return answer
         while (seconds := plan.pause(answer := self.run(plan.call))) is not None:
             time.sleep(seconds)
         return answer
@@ -86,7 +88,8 @@ class Awaiting:
     async def run(self, plan: Call[T] | Poll[T]) -> T:
         if isinstance(plan, Call):
             retrying = tenacity.AsyncRetrying(**policy(plan, self._max_retries))
-            return await retrying(self._send, plan, plan.request(self.http))
+            answer: T = await retrying(self._send, plan, plan.request(self.http))
+            return answer
         while (seconds := plan.pause(answer := await self.run(plan.call))) is not None:  # noqa: ASYNC110
             await asyncio.sleep(seconds)
         return answer

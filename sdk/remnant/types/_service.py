@@ -1,0 +1,76 @@
+"""What the service says of its agents, its graph, its log and its work."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import field
+
+from remnant.types._memories import Answer
+
+
+class Agent(Answer, kw_only=True, frozen=True):
+    agent_id: str
+    name: str
+    description: str
+    total_episodes: int
+    total_semantic_memories: int
+    created_at: datetime
+    last_active_at: datetime | None = None
+
+
+class AgentPage(Answer, kw_only=True, frozen=True):
+    agents: list[Agent]
+    total: int
+
+
+class Node(Answer, kw_only=True, frozen=True):
+    id: str
+    type: str
+    label: str
+
+
+class Edge(Answer, kw_only=True, frozen=True):
+    source: str = field(name="from")
+    target: str = field(name="to")
+    type: str
+
+
+class Graph(Answer, kw_only=True, frozen=True):
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+class Event(Answer, kw_only=True, frozen=True):
+    event_id: str
+    stream_id: str
+    position: int
+    type: str
+    recorded_at: datetime
+    data: dict[str, Any]
+    hash: str
+    erased: bool
+
+
+class EventPage(Answer, kw_only=True, frozen=True):
+    events: list[Event]
+    total: int
+
+
+class Erasure(Answer, kw_only=True, frozen=True):
+    erasure_id: str
+    status: str
+    counts: dict[str, int]
+
+
+class Status(Answer, kw_only=True, frozen=True):
+    pending: int
+    failed: int
+
+
+class Health(Answer, kw_only=True, frozen=True):
+    status: str
+    postgres: Any
+    redis: Any
+    qdrant: Any
+    graph: Any
+    workers: Any
