@@ -1,0 +1,3 @@
+from remnant_cli.main import main
+
+main()

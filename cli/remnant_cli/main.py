@@ -1,0 +1,24 @@
+"""The `remnant` command."""
+
+import typer
+
+from remnant_cli.commands import keys, migrate, serve, up
+from remnant_cli.failures import reported
+
+app = typer.Typer(
+    help="Memory for AI agents. `remnant up` runs the whole service on this machine.",
+    no_args_is_help=True,
+    add_completion=False,
+    # Typer's own tracebacks can show local variables, which hold keys and memories.
+    pretty_exceptions_enable=False,
+)
+app.command()(up.up)
+app.command()(serve.api)
+app.command()(serve.worker)
+app.command()(migrate.migrate)
+app.add_typer(keys.app, name="keys")
+
+
+def main() -> None:
+    with reported():
+        app(prog_name="remnant")

@@ -1,0 +1,90 @@
+"""`remnant up`, from an empty folder to a service that answers."""
+
+import http.client
+import os
+import secrets
+import shlex
+from contextlib import closing, suppress
+from functools import partial
+
+from remnant_cli.database import with_database
+from remnant_cli.environment import own_variables, read_settings
+from remnant_cli.stack.child import Command, python_module
+from remnant_cli.stack.folder import DataFolder, write_private
+from remnant_cli.stack.port import check_port
+from remnant_cli.stack.progress import say, step
+from remnant_cli.stack.stores import open_stores
+from remnant_cli.stack.supervisor import Stopped, Supervisor
+from remnant_core.auth.caller import KeyRole
+from remnant_core.auth.keys import PREFIX, Keys
+from remnant_core.postgres.database import Database
+from remnant_core.settings import Settings
+
+_HOST = "127.0.0.1"
+_TENANT = "default"
+_WELCOME = """
+Remnant is ready at {url}
+  API key  {key_file}
+  Logs     {logs}
+
+Store a memory, then ask for it:
+
+  KEY=$(cat {key_file})
+  curl {url}/api/v1/episodes -H "X-API-Key: $KEY" -H 'Content-Type: application/json' \\
+    -d '{{"agent_id": "assistant", "content": "I live in Lisbon."}}'
+  curl {url}/api/v1/retrieve -H "X-API-Key: $KEY" -H 'Content-Type: application/json' \\
+    -d '{{"agent_id": "assistant", "query": "Where do I live?"}}'
+
+Ctrl-C stops it."""
+
+
+def run_service(folder: DataFolder, settings: Settings, workers: int) -> None:
+    with suppress(Stopped), folder.locked(), Supervisor(folder) as supervisor:
+        supervisor.stop_on_signals()
+        check_port(_HOST, settings.port)
+        with open_stores(folder, settings, supervisor, partial(_fetch_model, settings, supervisor)) as stores:
+            url = f"http://{_HOST}:{settings.port}"
+            address = {"REMNANT_HOST": _HOST, "REMNANT_PORT": str(settings.port), "REMNANT_API_URL": url}
+            variables = {"REMNANT_SERVICE_KEY": secrets.token_urlsafe(32), **own_variables(), **stores, **address}
+            with step("Starting the API and the workers"):
+                with_database(read_settings(variables), partial(_ensure_key, folder))
+                folder.publish(variables)
+                supervisor.start(_process("api", "api", variables))
+                crew = [supervisor.start(_process(f"worker-{n + 1}", "worker", variables)) for n in range(workers)]
+                supervisor.wait_until(partial(_is_serving, settings.port), "The API")
+            print(_WELCOME.format(url=url, key_file=shlex.quote(str(folder.api_key)), logs=folder.logs), flush=True)
+            try:
+                supervisor.watch()
+            except Stopped:
+                say("Stopping ...")
+                supervisor.stop(crew)
+
+
+def _fetch_model(settings: Settings, supervisor: Supervisor) -> None:
+    if settings.embedding_url is None:
+        with step(f"Getting the embedding model {settings.embedding_model}"):
+            supervisor.run(Command(name="download", arguments=python_module("remnant_cli.stack.model")))
+
+
+async def _ensure_key(folder: DataFolder, database: Database) -> None:
+    keys, saved = Keys(database), folder.read_key() or ""
+    # A revoked key stays revoked. Only a missing one, or one of another database, is replaced.
+    if not any(saved.startswith(PREFIX + key.key_id) for key in await keys.list(None)):
+        write_private(folder.api_key, f"{await keys.create(_TENANT, KeyRole.ADMIN)}\n".encode())
+
+
+def _process(name: str, command: str, variables: dict[str, str]) -> Command:
+    inherited = {key: value for key, value in os.environ.items() if key != "REMNANT_DATA_DIR"}
+    # Workers send facts to the API, and those must not travel through the user's proxy.
+    direct = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), _HOST]))
+    environment = {**inherited, **variables, "no_proxy": direct, "NO_PROXY": direct}
+    return Command(name=name, arguments=python_module("remnant_cli", command), environment=environment)
+
+
+def _is_serving(port: int) -> bool:
+    try:
+        with closing(http.client.HTTPConnection(_HOST, port, timeout=5)) as connection:
+            connection.request("GET", "/health")
+            return connection.getresponse().status == 200
+    except (OSError, http.client.HTTPException):
+        return False

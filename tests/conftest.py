@@ -1,0 +1,93 @@
+"""Fixtures for every test: a real Postgres, and a real `remnant up`."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from remnant_cli.environment import own_variables
+from remnant_core.postgres.database import Database
+from tests.support.postgres import run_postgres
+from tests.support.service import Service
+
+# These say where programs and models come from. Any other setting could aim the tests at a developer's own data.
+KEPT_SETTINGS = {"CACHE_DIR", "CONDA_CHANNEL", "MODEL_DIR", "POSTGRES_BIN_DIR", "VALKEY_PROGRAM"}
+
+
+def pytest_configure():
+    for name in [*own_variables(), "REMNANT_DATA_DIR", "REMNANT_API_KEY", "REMNANT_URL"]:
+        if name.removeprefix("REMNANT_") not in KEPT_SETTINGS:
+            os.environ.pop(name, None)
+
+
+def fail_a_skip_in_ci(report):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"CI allows no skipped test. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_a_skip_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_a_skip_in_ci((yield))
+
+
+@pytest.fixture(scope="session")
+def postgres_server(tmp_path_factory):
+    with run_postgres(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """A new, migrated database."""
+    return postgres_server.new_database()
+
+
+@pytest.fixture
+async def database(postgres_url):
+    """A pool on `postgres_url`."""
+    database = await Database.open(postgres_url, size=10)
+    yield database
+    await database.close()
+
+
+def service_starter(tmp_path_factory):
+    with ExitStack() as services:
+
+        def start(env=None, *, wait=True, **options):
+            service = Service(tmp_path_factory.mktemp("up"), env, **options)
+            services.callback(service.close)
+            return service.start() if wait else service
+
+        yield start
+
+
+@pytest.fixture
+def start_service(tmp_path_factory):
+    """Starts a `remnant up` of the test's own."""
+    yield from service_starter(tmp_path_factory)
+
+
+@pytest.fixture(scope="module")
+def start_module_service(tmp_path_factory):
+    """The same, for a module's fixtures."""
+    yield from service_starter(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """The `remnant up` that tests share. They keep apart by tenant, and leave its processes alone."""
+    for start in service_starter(tmp_path_factory):
+        yield start()
+
+
+@pytest.fixture
+def api(service):
+    """A client with the admin key of a new tenant."""
+    with service.client() as client:
+        yield client
