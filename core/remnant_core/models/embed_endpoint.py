@@ -1,0 +1,84 @@
+"""Embeddings from any server that speaks OpenAI's protocol."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import openai
+
+from remnant_core.errors import Invalid, Misconfigured, Unavailable
+from remnant_core.models.embedder import Embedding, Floats, QueryEmbedding, unit
+from remnant_core.settings import Settings
+
+_BATCH = 32  # the smallest limit among common servers
+_TEXT_SECONDS = 60
+_QUERY_SECONDS = 5
+_QUERY_CHARS = 1500
+
+
+class EndpointEmbedder:
+    def __init__(self, settings: Settings) -> None:
+        self.name = settings.embedding_model
+        self._settings = settings
+        self._send_dimensions = True
+        # Never the client's default key: OPENAI_API_KEY must not reach a server that it was not meant for.
+        key = settings.embedding_api_key.get_secret_value() if settings.embedding_api_key else "none"
+        # The client itself retries 429 and 5xx, and waits as long as Retry-After says.
+        self._patient = openai.AsyncOpenAI(
+            base_url=settings.embedding_url, api_key=key, timeout=_TEXT_SECONDS, max_retries=3
+        )
+        self._hurried = self._patient.with_options(timeout=_QUERY_SECONDS, max_retries=1)
+
+    async def dimensions(self) -> int:
+        return len((await self._vectors(self._patient, ["size"]))[0])
+
+    async def embed(self, texts: Sequence[str]) -> list[Embedding]:
+        prefixed = [self._settings.embedding_text_prefix + text for text in texts]
+        return [
+            Embedding(vector)
+            for start in range(0, len(texts), _BATCH)
+            for vector in await self._vectors(self._patient, prefixed[start : start + _BATCH])
+        ]
+
+    async def embed_query(self, text: str) -> QueryEmbedding:
+        prefixed = self._settings.embedding_query_prefix + text[:_QUERY_CHARS]
+        return QueryEmbedding((await self._vectors(self._hurried, [prefixed]))[0])
+
+    async def close(self) -> None:
+        await self._patient.close()
+
+    async def _vectors(self, client: openai.AsyncOpenAI, texts: list[str]) -> Floats:
+        size = self._settings.embedding_dimensions
+        try:
+            rows = await _request(client, self.name, texts, size if self._send_dimensions else None)
+        except Invalid:
+            if size is None:
+                raise
+            rows = await _request(client, self.name, texts, None)
+            self._send_dimensions = False
+        if size is not None and rows.shape[1] < size:
+            raise Misconfigured(f"REMNANT_EMBEDDING_DIMENSIONS is {size}, but the model gives {rows.shape[1]}.")
+        # Cutting and rescaling is what a server that takes `dimensions` does.
+        return unit(rows[:, :size])
+
+
+async def _request(client: openai.AsyncOpenAI, model: str, texts: list[str], size: int | None) -> Floats:
+    """A server's own message may quote the input, so only its status is passed on."""
+    try:
+        reply = await client.embeddings.create(
+            model=model, input=texts, dimensions=size or openai.omit, encoding_format="float"
+        )
+        rows = np.array([item.embedding for item in sorted(reply.data, key=lambda item: item.index or 0)], np.float32)
+    except openai.APIStatusError as error:
+        if error.status_code in (400, 413, 422):
+            raise Invalid(f"The embedding endpoint refused the input with status {error.status_code}.") from error
+        raise Unavailable(
+            f"The embedding endpoint answered with status {error.status_code}. "
+            "If that lasts, check REMNANT_EMBEDDING_URL, _MODEL and _API_KEY."
+        ) from error
+    except openai.APIError as error:
+        raise Unavailable("The embedding endpoint cannot be reached. Check REMNANT_EMBEDDING_URL.") from error
+    except (AttributeError, TypeError, ValueError) as error:
+        raise Unavailable("The embedding endpoint's reply is not a list of embeddings.") from error
+    if rows.ndim != 2 or len(rows) != len(texts) or not rows.size or not np.isfinite(rows).all():
+        raise Unavailable("The embedding endpoint did not give one vector for each text.")
+    return rows

@@ -1,0 +1,68 @@
+"""Embeddings from an ONNX model in this process. One pass gives a text's vector and one vector a token."""
+
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from remnant_core.models.embedder import Embedding, QueryEmbedding, unit
+from remnant_core.models.encoder import Encoder
+from remnant_core.models.files import model_folder
+from remnant_core.settings import Settings
+
+# Texts for one turn on a thread: a backfill gives way to a live write after this many.
+_SLICE = 32
+_THREADS = 2
+
+
+class LocalEmbedder:
+    def __init__(self, settings: Settings) -> None:
+        self.name = settings.embedding_model
+        self._query_prefix = settings.embedding_query_prefix
+        self._text_prefix = settings.embedding_text_prefix
+        self._encoder = Encoder(model_folder(self.name, settings.model_dir), settings.embedding_threads)
+        self._threads = ThreadPoolExecutor(_THREADS, "embed")
+
+    async def dimensions(self) -> int:
+        return self._encoder.width or len((await self.embed_query("size")).vector)
+
+    async def embed(self, texts: Sequence[str]) -> list[Embedding]:
+        loop = asyncio.get_running_loop()
+        distinct = sorted(dict.fromkeys(texts), key=len)
+        found: dict[str, Embedding] = {}
+        for start in range(0, len(distinct), _SLICE):
+            found |= await loop.run_in_executor(self._threads, self._embed, distinct[start : start + _SLICE])
+        return [found[text] for text in texts]
+
+    async def embed_query(self, text: str) -> QueryEmbedding:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, self._embed_query, text)
+
+    async def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _embed(self, texts: Sequence[str]) -> dict[str, Embedding]:
+        encodings = [self._encoder.tokenize(self._text_prefix + text) for text in texts]
+        found = {}
+        for index, padded in self._encoder.run(encodings):
+            tokens = padded[: len(encodings[index])]
+            found[texts[index]] = Embedding(unit(tokens.mean(axis=0)), np.packbits(tokens[1:-1] > 0, axis=1).tobytes())
+        return found
+
+    def _embed_query(self, text: str) -> QueryEmbedding:
+        encoding = self._encoder.tokenize(self._query_prefix + text)
+        ((_, tokens),) = self._encoder.run([encoding])
+        words = _words(self._encoder.tokenizer.decode_tokens(encoding)[1:-1])
+        return QueryEmbedding(unit(tokens.mean(axis=0)), unit(tokens[1:-1]), words)
+
+
+def _words(pieces: Sequence[str]) -> tuple[str, ...]:
+    """For each piece, its whole word. WordPiece marks the pieces that go on a word, SentencePiece those that begin one."""
+    marks_beginnings = any(piece.startswith(("▁", "Ġ")) for piece in pieces)
+    groups: list[list[str]] = []
+    for piece in pieces:
+        goes_on = piece[:1].isalnum() and piece[0] != "Ġ" if marks_beginnings else piece.startswith("##")
+        if not (goes_on and groups):
+            groups.append([])
+        groups[-1].append("" if piece in ("[UNK]", "<unk>") else piece.removeprefix("##").lstrip("▁Ġ"))
+    return tuple("".join(group) for group in groups for _ in group)
