@@ -46,7 +46,7 @@ class Stored(Struct, frozen=True):
 
 
 class Within(Struct, kw_only=True, frozen=True):
-    """The points that a search may choose from. Times are compared to the millisecond, bounds included."""
+    """The points that a search may choose from. `since`, `until` and `recorded_by` include their bounds."""
 
     audiences: Sequence[UUID]
     kind: Kind | None = None

@@ -1,0 +1,230 @@
+"""The vector store: one adapter over `qdrant-client`, for a Qdrant server and for the Edge process alike."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from http import HTTPStatus
+from typing import Any
+from uuid import UUID, uuid4
+
+import httpx
+import msgspec
+from qdrant_client import AsyncQdrantClient, models
+from qdrant_client.common.client_exceptions import ResourceExhaustedResponse
+from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
+
+from remnant_core.errors import Misconfigured, Unavailable
+from remnant_core.maintenance.model import model_changed
+from remnant_core.settings import Settings
+from remnant_core.stores.points import Hit, Point, Search, Sparse, Stored, point_id
+from remnant_core.stores.vector_queries import DENSE, INDEXES, SPARSE, one_of, to_point, to_query
+
+# A point with no vector, written last in set-up. It goes whenever the collection or all of its points go.
+_MARKER = str(UUID(int=0))
+_POINTS_A_WRITE = 256
+_POINTS_A_PAGE = 2000
+_CONNECT_SECONDS = 1
+_READ_SECONDS = 2
+_WRITE_SECONDS = 20
+_COMPACT_SECONDS = 3600
+_UNIX = "unix://"
+
+
+class _Chunk(msgspec.Struct, gc=False):
+    item: UUID
+    chunk: int
+    stamp: str = ""
+
+
+class _Scored(msgspec.Struct, gc=False):
+    score: float
+    payload: _Chunk
+
+
+class _Answer(msgspec.Struct):
+    points: list[_Scored]
+
+
+class _Answers(msgspec.Struct):
+    result: list[_Answer]
+
+
+class Vectors:
+    def __init__(self, client: AsyncQdrantClient, collection: str) -> None:
+        self._client = client
+        self._collection = collection
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def ping(self) -> None:
+        with _translated():
+            await self._client.retrieve(self._collection, [_MARKER], with_payload=False, timeout=_READ_SECONDS)
+
+    async def prepare(self, model: str, dimensions: int) -> str:
+        """Set the collection up if need be. The id that this returns changes whenever the collection starts empty."""
+        with _translated():
+            exists = await self._client.collection_exists(self._collection)
+            marker = await self._marker() if exists else None
+            if marker is None:
+                marker = await self._set_up(model, dimensions, exists)
+        if (marker["model"], marker["dimensions"]) != (model, dimensions):
+            raise model_changed(
+                f"{marker['model']} ({marker['dimensions']} dimensions)", f"{model} ({dimensions} dimensions)"
+            )
+        return str(marker["id"])
+
+    async def drop(self) -> None:
+        with _translated():
+            await self._client.delete_collection(self._collection)
+
+    async def compact(self) -> None:
+        """Edge rewrites its files without what was deleted. A server only wakes its optimizers."""
+        with _translated():
+            await self._client.update_collection(
+                self._collection, optimizers_config=models.OptimizersConfigDiff(), timeout=_COMPACT_SECONDS
+            )
+
+    async def upsert(self, points: Sequence[Point]) -> None:
+        for start in range(0, len(points), _POINTS_A_WRITE):
+            batch = [to_point(point) for point in points[start : start + _POINTS_A_WRITE]]
+            with _translated():
+                await self._client.upsert(self._collection, batch)
+
+    async def delete(self, item_ids: Iterable[UUID]) -> None:
+        """Every chunk of these items."""
+        if items := [str(item_id) for item_id in item_ids]:
+            with _translated():
+                await self._client.delete(self._collection, models.Filter(must=[one_of("item", items)]))
+
+    async def delete_chunks(self, chunks: Iterable[tuple[UUID, int]]) -> None:
+        ids: list[models.ExtendedPointId] = [str(point_id(item_id, chunk)) for item_id, chunk in chunks]
+        if ids:
+            with _translated():
+                await self._client.delete(self._collection, models.PointIdsList(points=ids))
+
+    async def stored(self, stream_id: UUID) -> list[Stored]:
+        stream = models.Filter(must=[one_of("stream", [str(stream_id)])])
+        found: list[Stored] = []
+        offset = None
+        while True:
+            with _translated():
+                page, offset = await self._client.scroll(
+                    self._collection, stream, _POINTS_A_PAGE, offset=offset, with_payload=["item", "chunk", "stamp"]
+                )
+            chunks = msgspec.convert([record.payload for record in page], list[_Chunk])
+            found += [Stored(chunk.item, chunk.chunk, chunk.stamp) for chunk in chunks]
+            if offset is None:
+                return found
+
+    async def search(self, searches: Sequence[Search]) -> list[list[Hit]]:
+        """The hits of each search, best first, in one round trip. Ids settle the order of equal scores."""
+        asked = {index: to_query(search) for index, search in enumerate(searches) if _can_match(search)}
+        hits: list[list[Hit]] = [[] for _ in searches]
+        if asked:
+            with _translated():
+                answers = await self._query(list(asked.values()))
+            for index, answer in zip(asked, answers, strict=True):
+                hits[index] = [Hit(point.payload.item, point.payload.chunk, point.score) for point in answer.points]
+                hits[index].sort(key=lambda hit: (-hit.score, hit.item_id.int, hit.chunk))
+        return hits
+
+    async def _query(self, requests: list[models.QueryRequest]) -> list[_Answer]:
+        answers = await self._client.query_batch_points(self._collection, requests, timeout=_READ_SECONDS)
+        return msgspec.convert(answers, list[_Answer], from_attributes=True)
+
+    async def _marker(self) -> dict[str, Any] | None:
+        records = await self._client.retrieve(self._collection, [_MARKER])
+        return records[0].payload if records else None
+
+    async def _set_up(self, model: str, dimensions: int, exists: bool) -> dict[str, Any]:
+        if not exists:
+            await self._create(dimensions)
+        for field, schema in INDEXES.items():
+            await self._client.create_payload_index(self._collection, field, schema)
+        payload = {"id": str(uuid4()), "model": model, "dimensions": dimensions}
+        # Of several processes that set up at once, the first one's marker stands.
+        await self._client.upsert(
+            self._collection,
+            [models.PointStruct(id=_MARKER, vector={}, payload=payload)],
+            update_mode=models.UpdateMode.INSERT_ONLY,
+        )
+        marker = await self._marker()
+        if marker is None:
+            raise Unavailable("Qdrant's collection was emptied while it was being set up. Try again shortly.")
+        return marker
+
+    async def _create(self, dimensions: int) -> None:
+        try:
+            await self._client.create_collection(
+                self._collection,
+                vectors_config={DENSE: models.VectorParams(size=dimensions, distance=models.Distance.COSINE)},
+                sparse_vectors_config={SPARSE: models.SparseVectorParams(modifier=models.Modifier.IDF)},
+                # No search spans all audiences, so a server links the points of each and builds no graph of the whole.
+                hnsw_config=models.HnswConfigDiff(m=0, payload_m=16),
+            )
+        except UnexpectedResponse:
+            if not await self._client.collection_exists(self._collection):
+                raise
+
+
+class _RemoteVectors(Vectors):
+    async def _query(self, requests: list[models.QueryRequest]) -> list[_Answer]:
+        """The same call, a layer down: above it the client deep-copies each request and makes a model of each hit."""
+        rest = self._client.http.client
+        request = rest._async_client.build_request(
+            "POST",
+            f"{rest.host.rstrip('/')}/collections/{self._collection}/points/query/batch",
+            content=models.QueryRequestBatch(searches=requests).model_dump_json(exclude_unset=True, exclude_none=True),
+            headers={"Content-Type": "application/json"},
+            timeout=httpx.Timeout(_READ_SECONDS, connect=_CONNECT_SECONDS),
+        )
+        response = await rest.send_inner(request)
+        if response.status_code != HTTPStatus.OK:
+            raise UnexpectedResponse.for_response(response)
+        return msgspec.json.decode(response.content, type=_Answers).result
+
+
+def open_vectors(settings: Settings) -> Vectors:
+    """Nothing is sent until the first call. `unix:///path` names the Edge process's socket."""
+    url = settings.qdrant_url or ""
+    if not url.startswith((_UNIX, "http://", "https://")):
+        raise Misconfigured("Set REMNANT_QDRANT_URL to Qdrant's address, beginning with http://, https:// or unix://.")
+    # Left to itself, the client opens a new connection for every request to localhost.
+    options: dict[str, Any] = {"limits": httpx.Limits(max_connections=64, max_keepalive_connections=16)}
+    if url.startswith(_UNIX):
+        # With nothing to verify, no time or memory goes on loading certificates.
+        transport = httpx.AsyncHTTPTransport(uds=url.removeprefix(_UNIX), verify=False, **options)
+        url, options = "http://edge", {"transport": transport, "trust_env": False}
+    client = AsyncQdrantClient(
+        url=url,
+        api_key=settings.qdrant_api_key.get_secret_value() if settings.qdrant_api_key else None,
+        timeout=_WRITE_SECONDS,
+        check_compatibility=False,
+        # Only vectors are sent. This stops the client from searching each request for text to embed.
+        cloud_inference=True,
+        **options,
+    )
+    return _RemoteVectors(client, settings.qdrant_collection)
+
+
+def _can_match(search: Search) -> bool:
+    has_terms = not isinstance(search.vector, Sparse) or bool(search.vector.indices)
+    has_categories = search.within.categories is None or bool(search.within.categories)
+    return has_terms and has_categories and bool(search.within.audiences) and search.limit > 0
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except (ResponseHandlingException, ResourceExhaustedResponse) as error:
+        raise Unavailable("Qdrant cannot be reached, or is too busy to answer. Try again shortly.") from error
+    except UnexpectedResponse as error:
+        status = error.status_code or HTTPStatus.BAD_GATEWAY
+        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+            raise Unavailable("Qdrant refused the key. Check REMNANT_QDRANT_API_KEY.") from error
+        if status == HTTPStatus.NOT_FOUND:
+            raise Unavailable("Qdrant has no collection yet. A running worker makes it.") from error
+        if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS) or status >= 500:
+            raise Unavailable(f"Qdrant answered {status}. Try again shortly.") from error
+        raise
