@@ -1,0 +1,42 @@
+# Needs only Python 3.11 or later. `make up ARGS="--port 9000"` and `make test ARGS="-k erasure"` pass options on.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: up test lint format constraints
+
+up: .venv/.service
+	@exec $(BIN)/remnant up $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+# Keeps the pins that still fit pyproject.toml. ARGS=--upgrade moves them all.
+constraints: .venv/.created
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--quiet --no-header --no-annotate --output-file deploy/constraints.txt $(ARGS)
+
+.venv/.created:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Remnant needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/.service: .venv/.created pyproject.toml deploy/constraints.txt
+	@echo "Installing Remnant into .venv ..."
+	@$(BIN)/pip install --quiet --constraint deploy/constraints.txt --editable .
+	@touch $@
+
+.venv/.dev: .venv/.created pyproject.toml deploy/constraints.txt
+	@echo "Installing Remnant and its development tools into .venv ..."
+	@$(BIN)/pip install --quiet --constraint deploy/constraints.txt --editable '.[dev]'
+	@touch .venv/.service $@
