@@ -61,7 +61,7 @@ class DataFolder:
                 time.sleep(0.03)
             else:
                 raise Conflicting(
-                    f"Another `remnant` process is using {self.path}. Stop it, or choose another folder with --data-dir."
+                    f"Another `remnant` process is using {self.path}. Stop it, or use another --data-dir."
                 )
             self._settings.unlink(missing_ok=True)
             stack.callback(self._settings.unlink, missing_ok=True)

@@ -17,6 +17,7 @@ from remnant_cli.stack.stores import open_stores
 from remnant_cli.stack.supervisor import Stopped, Supervisor
 from remnant_core.auth.caller import KeyRole
 from remnant_core.auth.keys import PREFIX, Keys
+from remnant_core.maintenance.model import check_embedding_model
 from remnant_core.postgres.database import Database
 from remnant_core.settings import Settings
 
@@ -47,7 +48,7 @@ def run_service(folder: DataFolder, settings: Settings, workers: int) -> None:
             address = {"REMNANT_HOST": _HOST, "REMNANT_PORT": str(settings.port), "REMNANT_API_URL": url}
             variables = {"REMNANT_SERVICE_KEY": secrets.token_urlsafe(32), **own_variables(), **stores, **address}
             with step("Starting the API and the workers"):
-                with_database(read_settings(variables), partial(_ensure_key, folder))
+                with_database(read_settings(variables), partial(_prepare, folder, settings))
                 folder.publish(variables)
                 supervisor.start(_process("api", "api", variables))
                 crew = [supervisor.start(_process(f"worker-{n + 1}", "worker", variables)) for n in range(workers)]
@@ -61,12 +62,15 @@ def run_service(folder: DataFolder, settings: Settings, workers: int) -> None:
 
 
 def _fetch_model(settings: Settings, supervisor: Supervisor) -> None:
-    if settings.embedding_url is None:
-        with step(f"Getting the embedding model {settings.embedding_model}"):
+    local = [None if settings.embedding_url else settings.embedding_model, settings.reranker_model]
+    if names := " and ".join(filter(None, local)):
+        with step(f"Getting the model {names}"):
             supervisor.run(Command(name="download", arguments=python_module("remnant_cli.stack.model")))
 
 
-async def _ensure_key(folder: DataFolder, database: Database) -> None:
+async def _prepare(folder: DataFolder, settings: Settings, database: Database) -> None:
+    # After the download, so that a misspelt model is never recorded as the one in use.
+    await check_embedding_model(database, settings)
     keys, saved = Keys(database), folder.read_key() or ""
     # A revoked key stays revoked. Only a missing one, or one of another database, is replaced.
     if not any(saved.startswith(PREFIX + key.key_id) for key in await keys.list(None)):
