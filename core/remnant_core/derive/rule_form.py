@@ -1,0 +1,84 @@
+"""The rule form of both stages: gives the rules their episodes, off the event loop."""
+
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from uuid import UUID
+
+from remnant_core.derive import rules
+from remnant_core.derive.clusters import cluster
+from remnant_core.derive.forms import Derived
+from remnant_core.derive.intake import Owner, find_recent, load_earlier
+from remnant_core.derive.proposals import Proposals
+from remnant_core.episodes.model import Episode, Parse
+from remnant_core.episodes.read import load_episodes
+from remnant_core.facts.model import Origin
+from remnant_core.postgres.database import Connection, Database
+from remnant_core.retrieval.embeddings import load_vectors
+from remnant_core.settings import Settings
+from remnant_core.work.jobs import Job
+
+_EARLIER_TURNS = 4
+_PATTERN_WINDOW = 300  # how far back in its stream a topic may recur
+_PATTERN_SIMILARITY = 0.5
+_PATTERN_EPISODES = 12
+_RECURRING = 3
+
+
+class RuleParser:
+    batch_size = 200
+
+    async def parse(self, job: Job, episodes: Sequence[Episode]) -> dict[UUID, tuple[Parse, Origin]]:
+        return await asyncio.to_thread(lambda: {e.episode_id: (rules.parse(e), rules.ORIGIN) for e in episodes})
+
+
+class RuleConsolidator:
+    batch_size = 200
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._model = settings.embedding_model
+
+    async def plan(self, owner: Owner, ids: Sequence[UUID]) -> list[list[UUID]]:
+        return [list(ids[start : start + self.batch_size]) for start in range(0, len(ids), self.batch_size)]
+
+    async def derive(self, job: Job, owner: Owner, episodes: Sequence[Episode]) -> Derived:
+        async with self._database.connection() as connection:
+            earlier = await load_earlier(connection, episodes, _EARLIER_TURNS)
+            topics = await self._topics(connection, owner, episodes)
+        found = await asyncio.to_thread(lambda: list(_read(episodes, earlier, topics)))
+        proposals = Proposals(
+            tuple(fact for each in found for fact in each.facts),
+            tuple(retraction for each in found for retraction in each.retractions),
+        )
+        return Derived(proposals, {e.episode_id: e for e in chain(*earlier.values(), *topics, episodes)})
+
+    async def plan_summaries(self, job: Job, changed: Sequence[UUID]) -> list[list[UUID]]:
+        """Saying what several facts have in common takes a model."""
+        return []
+
+    async def summarise(self, job: Job, fact_ids: Sequence[UUID]) -> Derived:
+        return Derived(Proposals(), {})
+
+    async def _topics(self, connection: Connection, owner: Owner, episodes: Sequence[Episode]) -> list[list[Episode]]:
+        """The clusters that the new episodes form with each other and with those of earlier runs."""
+        known = {episode.episode_id: episode for episode in episodes}
+        # Newest first, so that where a topic has more episodes than a cluster takes, the oldest are left out.
+        ids = [*reversed(known), *reversed(await find_recent(connection, owner, _PATTERN_WINDOW))]
+        vectors = await load_vectors(connection, self._model, ids)
+        clusters = cluster(ids, vectors, _PATTERN_SIMILARITY, _PATTERN_EPISODES)
+        clusters = [keys for keys in clusters if len(keys) >= _RECURRING and keys[0] in known]
+        known |= await load_episodes(connection, set(chain(*clusters)) - known.keys())
+        return [[known[key] for key in reversed(keys) if key in known] for keys in clusters]
+
+
+def _read(
+    episodes: Sequence[Episode], earlier: Mapping[UUID, Sequence[Episode]], topics: Sequence[Sequence[Episode]]
+) -> Iterator[Proposals]:
+    for episode in episodes:
+        yield rules.derive(episode, earlier[episode.episode_id])
+    new = {episode.episode_id for episode in episodes}
+    for topic in topics:
+        # A pattern in the old episodes alone was stated when they were new.
+        patterns = rules.patterns(topic).facts
+        yield Proposals(tuple(fact for fact in patterns if any(quote.episode_id in new for quote in fact.quotes)))
