@@ -47,6 +47,8 @@ class Settings(BaseSettings):
     llm_url: str | None = None
     llm_api_key: SecretStr | None = None
     llm_timeout_seconds: Seconds = 60
+    llm_prompt_chars: Annotated[int, Field(ge=1000)] = 8000
+    llm_reply_tokens: Count = 4096
 
     # Work
     consolidate_after_episodes: Count = 20
