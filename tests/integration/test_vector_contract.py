@@ -50,7 +50,7 @@ async def test_several_searches_are_answered_in_order_each_best_first(vectors):
     near, far = point(dense=[3.0, 4.0, 0.0], sparse=terms(9, 2), chunk=2), point(dense=[0.0, 1.0, 0.0])
     await vectors.upsert([far, near])
 
-    nothing = [search(terms()), search(audiences=[]), search(categories=[]), search(terms(77))]
+    nothing = [search(terms()), search(audiences=[]), search(items=[]), search(terms(77))]
     dense, *empty, sparse = await vectors.search([search(), *nothing, search(terms(2**32 - 1, 2))])
 
     assert [(hit.item_id, hit.chunk) for hit in dense] == [(near.item_id, 2), (far.item_id, 0)]
@@ -70,7 +70,8 @@ async def test_filters_apply_while_candidates_are_chosen(vectors, vector):
     wanted = point(dense=[1.0, 5.0, 0.0], sparse=Sparse([1], [0.1]), kind=Kind.FACT, category="goal", at=NOON - DAY)
     await vectors.upsert([wanted, *(point() for _ in range(5)), point(audience_id=uuid4(), kind=Kind.FACT)])
 
-    for within in ({"kind": Kind.FACT}, {"categories": ["goal"]}, {"until": wanted.at}, {"recorded_by": wanted.at}):
+    filters = {"kind": Kind.FACT, "categories": ["goal"], "items": [wanted.item_id]}
+    for within in ({name: value} for name, value in {**filters, "until": wanted.at, "recorded_by": wanted.at}.items()):
         assert await found(vectors, vector, limit=1, **within) == [wanted.item_id], within
     assert await found(vectors, vector, audiences=[uuid4()]) == []
 

@@ -51,7 +51,6 @@ async def _serve(folder: Path, address: Path, flush_seconds: float) -> None:
         flushing.cancel()
     await durability.flush()
     running.unlink(missing_ok=True)
-    address.unlink(missing_ok=True)
 
 
 def _listen(address: Path) -> socket.socket:
@@ -76,6 +75,7 @@ def main() -> None:
         except BlockingIOError:
             sys.exit(f"Another process has the vectors in {options.folder} open. Stop it first.")
         uvloop.run(_serve(options.folder, options.socket, options.flush_seconds))
+        options.socket.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

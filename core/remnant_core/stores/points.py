@@ -55,6 +55,7 @@ class Within(Struct, kw_only=True, frozen=True):
     unended_at: datetime | None = None
     recorded_by: datetime | None = None
     categories: Sequence[str] | None = None
+    items: Sequence[UUID] | None = None
 
 
 class Decay(Struct, kw_only=True, frozen=True):

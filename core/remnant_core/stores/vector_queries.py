@@ -1,19 +1,20 @@
 """Points and searches in Qdrant's terms. Every payload field that is named here is in `INDEXES`."""
 
 from datetime import UTC, datetime
+from uuid import UUID
 
 from qdrant_client import models
 
-from remnant_core.stores.points import Decay, Point, Search, Sparse, Within, point_id
+from remnant_core.stores.points import Decay, Kind, Point, Search, Sparse, Within, point_id
 
 DENSE = "dense"
 SPARSE = "terms"
 
 INDEXES: dict[str, models.PayloadFieldSchema] = {
-    "audience": models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=True),
+    # An audience and a kind in one value: at 10,000 points, checking a second field took as long as scoring them.
+    "shelf": models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, is_tenant=True),
     "stream": models.PayloadSchemaType.KEYWORD,
     "item": models.PayloadSchemaType.UUID,
-    "kind": models.PayloadSchemaType.KEYWORD,
     "category": models.PayloadSchemaType.KEYWORD,
     "at": models.PayloadSchemaType.DATETIME,
     "ends_at": models.PayloadSchemaType.DATETIME,
@@ -26,8 +27,7 @@ def to_point(point: Point) -> models.PointStruct:
         "item": str(point.item_id),
         "chunk": point.chunk,
         "stream": str(point.stream_id),
-        "audience": str(point.audience_id),
-        "kind": point.kind.value,
+        "shelf": _shelf(point.audience_id, point.kind),
         "category": point.category,
         "at": _text(point.at),
         "recorded_at": _text(point.recorded_at or point.at),
@@ -48,7 +48,7 @@ def to_query(search: Search) -> models.QueryRequest:
     if isinstance(search.vector, Sparse):
         nearest, using = models.NearestQuery(nearest=_sparse(search.vector)), SPARSE
         # IDF is collection-wide unless told otherwise, and then one tenant's text would move another's scores.
-        params = models.SearchParams(idf=models.IdfCorpusParams(corpus=models.Filter(must=corpus)))
+        params = models.SearchParams(idf=models.IdfCorpusParams(corpus=models.Filter(must=[corpus])))
     else:
         nearest, using, params = models.NearestQuery(nearest=search.vector), DENSE, None
     fields = ["item", "chunk"]
@@ -66,15 +66,19 @@ def one_of(field: str, values: list[str]) -> models.FieldCondition:
     return models.FieldCondition(key=field, match=models.MatchAny(any=values))
 
 
-def _corpus(within: Within) -> list[models.Condition]:
-    conditions: list[models.Condition] = [one_of("audience", [str(audience) for audience in within.audiences])]
-    if within.kind is not None:
-        conditions.append(one_of("kind", [within.kind.value]))
-    return conditions
+def _shelf(audience_id: UUID, kind: Kind) -> str:
+    return f"{kind}:{audience_id.hex}"
 
 
-def _narrow(corpus: list[models.Condition], within: Within) -> models.Filter:
-    must = list(corpus)
+def _corpus(within: Within) -> models.FieldCondition:
+    kinds = list(Kind) if within.kind is None else [within.kind]
+    return one_of("shelf", [_shelf(audience_id, kind) for audience_id in within.audiences for kind in kinds])
+
+
+def _narrow(corpus: models.FieldCondition, within: Within) -> models.Filter:
+    must: list[models.Condition] = [corpus]
+    if within.items is not None:
+        must.append(one_of("item", [str(item_id) for item_id in within.items]))
     if within.since or within.until:
         must.append(_between("at", within.since, within.until))
     if within.recorded_by:

@@ -209,8 +209,8 @@ def open_vectors(settings: Settings) -> Vectors:
 
 def _can_match(search: Search) -> bool:
     has_terms = not isinstance(search.vector, Sparse) or bool(search.vector.indices)
-    has_categories = search.within.categories is None or bool(search.within.categories)
-    return has_terms and has_categories and bool(search.within.audiences) and search.limit > 0
+    choices = (search.within.audiences, search.within.categories, search.within.items)
+    return has_terms and search.limit > 0 and all(choice is None or len(choice) for choice in choices)
 
 
 @contextmanager
