@@ -31,7 +31,7 @@ def settings_for(data_dir: Path | None, *, start_stores: bool = True) -> Iterato
         yield settings
     elif (variables := folder.published()) is not None:
         yield read_settings(variables | own_variables())
-    elif start_stores and folder.api_key.exists():
+    elif start_stores and (folder.vectors if settings.database_url else folder.postgres).exists():
         with folder.locked(), Supervisor(folder) as supervisor, open_stores(folder, settings, supervisor) as stores:
             yield read_settings(stores)
     else:
