@@ -17,6 +17,7 @@ from remnant_core.maintenance.model import model_changed
 from remnant_core.settings import Settings
 from remnant_core.stores.points import Hit, Point, Search, Sparse, Stored, point_id
 from remnant_core.stores.vector_queries import DENSE, INDEXES, SPARSE, one_of, to_point, to_query
+from remnant_core.stores.vector_socket import SocketTransport
 
 # A point with no vector, written last in set-up. It goes whenever the collection or all of its points go.
 _MARKER = str(UUID(int=0))
@@ -192,9 +193,7 @@ def open_vectors(settings: Settings) -> Vectors:
     # Left to itself, the client opens a new connection for every request to localhost.
     options: dict[str, Any] = {"limits": httpx.Limits(max_connections=64, max_keepalive_connections=16)}
     if url.startswith(_UNIX):
-        # With nothing to verify, no time or memory goes on loading certificates.
-        transport = httpx.AsyncHTTPTransport(uds=url.removeprefix(_UNIX), verify=False, **options)
-        url, options = "http://edge", {"transport": transport, "trust_env": False}
+        url, options = "http://edge", {"transport": SocketTransport(url.removeprefix(_UNIX)), "trust_env": False}
     client = AsyncQdrantClient(
         url=url,
         api_key=settings.qdrant_api_key.get_secret_value() if settings.qdrant_api_key else None,
