@@ -86,7 +86,8 @@ CREATE TABLE embeddings (
     token_bits bytea NOT NULL,
     terms      bytea NOT NULL,
     PRIMARY KEY (event_id, model, chunk)
-);
+) WITH (toast_tuple_target = 8160);  -- every retrieval reads these rows, so keep them whole and uncompressed
+ALTER TABLE embeddings ALTER vector SET STORAGE EXTERNAL, ALTER token_bits SET STORAGE EXTERNAL;
 
 CREATE TABLE episode_uses (
     episode_id uuid PRIMARY KEY REFERENCES payloads ON DELETE CASCADE,
@@ -108,7 +109,6 @@ CREATE TABLE llm_usage (
 CREATE TABLE erasures (
     erasure_id uuid PRIMARY KEY,
     tenant_id  uuid NOT NULL REFERENCES tenants,
-    subject    uuid,  -- surrogate of the agent and user that the erasing key was bound to, if any
     episodes   integer NOT NULL,
     facts      integer NOT NULL,
     tombstones uuid[] NOT NULL,

@@ -93,7 +93,7 @@ CREATE INDEX ON statements (fact_id);
 -- What an event rests on or points to. Erasure follows these backwards.
 CREATE TABLE provenance (
     event_id  uuid NOT NULL REFERENCES payloads ON DELETE CASCADE,
-    kind      text NOT NULL,  -- source (an episode), needs (an event), about (a fact), or a relation's type
+    kind      text NOT NULL,  -- source (an episode), needs (an event), about or supersedes (a fact), or a relation's type
     target_id uuid NOT NULL,
     PRIMARY KEY (event_id, kind, target_id)
 );
@@ -162,5 +162,5 @@ CREATE TABLE edges (
     stream_id uuid NOT NULL,
     PRIMARY KEY (source_id, type, target_id)
 );
-CREATE INDEX ON edges (target_id, type);
+CREATE INDEX ON edges (target_id, type, source_id);
 CREATE INDEX ON edges (stream_id);

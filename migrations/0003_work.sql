@@ -15,8 +15,7 @@ CREATE TABLE checkpoints (
     requested    bigint NOT NULL DEFAULT 0,   -- consolidation was asked for up to this position
     due_at       timestamptz,                 -- null when idle; while leased, when the lease runs out
     lease        uuid,
-    attempts     integer NOT NULL DEFAULT 0,  -- failures in a row, outages included
-    faults       integer NOT NULL DEFAULT 0,  -- failures in a row that the events themselves may have caused
+    attempts     integer NOT NULL DEFAULT 0,  -- outages in a row
     error        text,
     sweep_at     timestamptz,                 -- a worker lost its lease and may yet write late: compare the store then
     sweeps       integer NOT NULL DEFAULT 0,
@@ -35,6 +34,7 @@ CREATE TABLE dead_letters (
     event_id   uuid NOT NULL,
     error      text NOT NULL,
     attempts   integer NOT NULL,
+    failed     boolean NOT NULL,  -- past the retry limit; until then it counts as pending
     retry_at   timestamptz NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (stream_id, stage, position)

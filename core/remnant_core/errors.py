@@ -3,7 +3,11 @@
 A message says what is wrong and how to mend it. It holds no memory content, so it is safe to log.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 class RemnantError(Exception):
@@ -64,3 +68,16 @@ class BatchRefused(RemnantError):
         index, self.first = next(iter(self.failures.items()))
         self.code = self.first.code
         super().__init__(f"Nothing was written. Item {index}: {self.first}")
+
+
+def each(items: Iterable[Item], check: Callable[[Item], Result]) -> list[Result]:
+    """Apply `check` to every item of a batch, and refuse the batch with all of its faults at once."""
+    results, failures = [], {}
+    for index, item in enumerate(items):
+        try:
+            results.append(check(item))
+        except RemnantError as error:
+            failures[index] = error
+    if failures:
+        raise BatchRefused(failures)
+    return results

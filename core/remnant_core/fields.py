@@ -3,9 +3,10 @@
 from enum import StrEnum
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, json
 
 from remnant_core import limits
+from remnant_core.errors import TooLarge
 
 # Compared exactly, so text that would need cleaning is refused, never altered.
 OPAQUE = Meta(extra={"opaque": True})
@@ -29,3 +30,8 @@ class Order(StrEnum):
 class Page(Request, kw_only=True, frozen=True):
     limit: Annotated[int, Meta(ge=1, le=limits.PAGE_ITEMS)] = 100
     offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
+
+
+def check_metadata(metadata: Metadata) -> None:
+    if metadata and len(json.encode(metadata)) > limits.METADATA_BYTES:
+        raise TooLarge(f"The metadata is over the limit of {limits.METADATA_BYTES} bytes.")

@@ -46,6 +46,11 @@ class Address(Struct, kw_only=True, frozen=True):
     task_id: str | None = None
     document_id: str | None = None
 
+    @property
+    def address(self) -> "Address":
+        """These ids alone, without the rest of the episode or fact that has them."""
+        return Address(**{field: getattr(self, field) for field in Address.__struct_fields__})
+
     def audience(self, scope: Scope) -> tuple[str, ...]:
         """What a request must share with a memory of this scope to see it."""
         ids = []

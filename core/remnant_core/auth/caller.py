@@ -8,6 +8,7 @@ from msgspec import Struct
 from remnant_core.auth.tenant import Tenant
 from remnant_core.errors import Forbidden, Invalid
 from remnant_core.scopes import DEFAULT_ID, Address, Scope, ScopeIds
+from remnant_core.work.jobs import Job
 
 
 class KeyRole(StrEnum):
@@ -23,7 +24,7 @@ class Caller(Struct, kw_only=True, frozen=True):
     user_id: str | None = None
     require_user: bool = False
     # Set for a worker, which holds the service credential instead of a tenant's key.
-    lease: UUID | None = None
+    lease: Job | None = None
 
     def require(self, role: KeyRole, purpose: str = "This route") -> None:
         ranks = list(KeyRole)

@@ -46,7 +46,9 @@ class Repeats:
     async def load(self, keys: Iterable[UUID]) -> None:
         if wanted := list(keys):
             for row in await self._appender.connection.fetch(SQL["load"], wanted):
-                self._first[row["key"]] = FirstWrite(row["event_id"], row["position"], row["recorded_at"], row["erased"])
+                self._first[row["key"]] = FirstWrite(
+                    row["event_id"], row["position"], row["recorded_at"], row["erased"]
+                )
                 self._digests[row["key"]] = row["digest"]
 
     def find(self, key: UUID, request: msgspec.Struct | None = None) -> FirstWrite | None:

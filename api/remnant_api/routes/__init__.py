@@ -1,0 +1,1 @@
+"""One module a feature. Each exports `routes`, and app.py lists them all."""

@@ -1,0 +1,1 @@
+"""Agents: they exist from their first write, and may be described."""

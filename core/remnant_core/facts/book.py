@@ -1,0 +1,87 @@
+"""The slots that one transaction works on: add statements, see their effect, and save it all together."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from msgspec.structs import replace
+
+from remnant_core.facts.fold import Slot, fold
+from remnant_core.facts.projection import History, find_changes, load_histories, project_slots, project_statements
+from remnant_core.facts.statements import EVENT_TYPES, Body, KeptId, Statement
+from remnant_core.log.append import Appender
+from remnant_core.log.events import Event, EventData
+
+
+class FactBook:
+    def __init__(self, appender: Appender) -> None:
+        self.appender = appender
+        self._histories: dict[UUID, History] = {}
+        self._folded: dict[UUID, Slot] = {}
+        self._new: list[Statement[Body]] = []
+        self._last: dict[UUID, Event] = {}
+
+    async def open(self, slot_ids: Iterable[UUID]) -> None:
+        """The appender must hold the slots' streams."""
+        self._histories |= await load_histories(self.appender.connection, set(slot_ids) - self._histories.keys())
+
+    def slot(self, slot_id: UUID) -> Slot:
+        if slot_id not in self._folded:
+            history = self._histories[slot_id]
+            self._folded[slot_id] = fold(history.statements, history.gone)
+        return self._folded[slot_id]
+
+    def statements(self, slot_id: UUID) -> list[Statement[Body]]:
+        return self._histories[slot_id].statements
+
+    def add(self, body: Body, event_id: UUID | None = None) -> Event:
+        stream_id = self._stream_of(body)
+        event = self.appender.add(stream_id, EVENT_TYPES[type(body)], EventData(), body, event_id=event_id)
+        statement: Statement[Body] = Statement(event.event_id, event.position, event.recorded_at, body)
+        self._histories[body.filed.slot_id].statements.append(statement)
+        self._folded.pop(body.filed.slot_id, None)
+        self._new.append(statement)
+        self._last[stream_id] = event
+        return event
+
+    def keep_ids(self, before: Slot, slot_id: UUID) -> None:
+        """After statements have gone from a slot, see that each fact with any evidence left keeps its id."""
+        after = self.slot(slot_id)
+        for fact_id, folded in before.facts.items():
+            carrier = next((a for a in folded.assertions if a.id in after.fact_of), None)
+            if carrier is not None and fact_id not in after.fact_of:
+                self.add(KeptId(carrier.body.filed, fact_id, carrier.id, folded.fact.created_at))
+                self._revive(fact_id, self._stream_of(carrier.body))
+
+    def _revive(self, fact_id: UUID, stream_id: UUID) -> None:
+        """Slots that were opened before an id was kept took it for gone."""
+        for slot_id, history in self._histories.items():
+            if fact_id in history.gone and self._stream_of(history.statements[0].body) == stream_id:
+                history.gone.discard(fact_id)
+                self._folded.pop(slot_id, None)
+
+    def _stream_of(self, body: Body) -> UUID:
+        return self.appender.tenant.stream_id(body.filed.address, body.filed.scope)
+
+    def announce_on(self, event: Event) -> None:
+        """Have this event, not a statement's, tell the stages which of its stream's facts changed."""
+        self._last[event.stream_id] = event
+
+    async def save(self) -> None:
+        if not self._histories:
+            return
+        connection, tenant = self.appender.connection, self.appender.tenant
+        slots = {slot_id: self.slot(slot_id) for slot_id in self._histories}
+        changes = await find_changes(connection, tenant, slots)
+        for stream_id, changed in changes.by_stream.items():
+            if event := self._last.get(stream_id):
+                event.data = replace(event.data, items=tuple(dict.fromkeys((*event.items, *changed))))
+        # A repeat may change no row and still give its fact a new source or alias.
+        for statement in self._new:
+            event = self._last[self._stream_of(statement.body)]
+            fact_id = slots[statement.body.filed.slot_id].fact_of.get(statement.id)
+            if fact_id is not None and fact_id not in event.items:
+                event.data = replace(event.data, items=(*event.items, fact_id))
+        await self.appender.save()
+        await project_statements(connection, tenant, self._new)
+        await project_slots(connection, tenant, self._histories, slots, changes)
+        self._new, self._last = [], {}

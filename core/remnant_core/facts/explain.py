@@ -1,0 +1,120 @@
+"""Why a fact is believed."""
+
+from datetime import datetime
+from uuid import UUID
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from remnant_core.auth.caller import Caller
+from remnant_core.episodes.model import Episode
+from remnant_core.episodes.read import load_episodes
+from remnant_core.facts.conflicts import conflicts_of
+from remnant_core.facts.fold import VERSION, Folded, fold
+from remnant_core.facts.model import Authority, Conflict, Fact, Origin, RelationType
+from remnant_core.facts.projection import load_histories
+from remnant_core.facts.read import get_row, load_facts
+from remnant_core.postgres.database import Connection, Database
+
+_MOST_RELATED = 200
+_POINTING_HERE = """
+SELECT DISTINCT p.kind, s.fact_id FROM provenance p JOIN statements s USING (event_id)
+WHERE p.target_id = ANY($1) AND p.kind = ANY($2) AND s.fact_id IS NOT NULL ORDER BY s.fact_id, p.kind LIMIT $3
+"""
+
+
+class Source(Episode, kw_only=True, frozen=True):
+    quotes: list[str]
+
+
+class Said(Struct, kw_only=True, frozen=True):
+    """One assertion of the fact, or the retraction that ended it."""
+
+    kind: str
+    fact: str | None
+    at: datetime
+    recorded_at: datetime
+    authority: Authority
+    origin: Origin | None
+    source_episode_ids: list[UUID]
+
+
+class Related(Struct, frozen=True):
+    type: RelationType
+    semantic_id: UUID
+    direction: str  # outgoing or incoming
+    memory: Fact
+
+
+class Explanation(Struct, kw_only=True, frozen=True):
+    memory: Fact
+    sources: list[Source]
+    statements: list[Said]
+    history: list[Fact]
+    relations: list[Related]
+    conflicts: list[Conflict]
+    fold_version: int = VERSION
+
+
+async def explain(database: Database, caller: Caller, fact_id: UUID) -> Explanation:
+    async with database.snapshot() as connection:
+        row = await get_row(connection, caller, fact_id)
+        fact = row.fact
+        history = (await load_histories(connection, [row.slot_id]))[row.slot_id]
+        slot = fold(history.statements, history.gone)
+        folded = slot.facts[fact.semantic_id]
+        aliases = [key for key, owner in slot.fact_of.items() if owner == fact.semantic_id]
+        return Explanation(
+            memory=fact,
+            sources=await _sources(connection, caller, folded),
+            statements=_statements(folded, history.gone),
+            history=await _versions(connection, caller, fact),
+            relations=await _relations(connection, caller, fact, aliases),
+            conflicts=await conflicts_of(connection, aliases, caller),
+        )
+
+
+async def _sources(connection: Connection, caller: Caller, folded: Folded) -> list[Source]:
+    episodes = await load_episodes(connection, folded.fact.source_episode_ids, caller)
+    quotes = dict.fromkeys(quote for assertion in folded.assertions for quote in assertion.body.quotes)
+    return [
+        Source(**asdict(episode), quotes=[episode.raw_content[q.start : q.end] for q in quotes if q.episode_id == key])
+        for key in folded.fact.source_episode_ids
+        if (episode := episodes.get(key))
+    ]
+
+
+def _statements(folded: Folded, gone: set[UUID]) -> list[Said]:
+    steps = [("assertion", a.body.fact, a.body.valid_from, a.recorded_at, a.body) for a in folded.assertions]
+    ends = [("retraction", None, r.body.at, r.recorded_at, r.body) for r in [folded.retraction] if r is not None]
+    return [
+        Said(
+            kind=kind,
+            fact=text,
+            at=at,
+            recorded_at=recorded_at,
+            authority=body.authority,
+            origin=body.origin,
+            source_episode_ids=[key for key in body.sources if key not in gone],
+        )
+        for kind, text, at, recorded_at, body in (*steps, *ends)
+    ]
+
+
+async def _versions(connection: Connection, caller: Caller, fact: Fact) -> list[Fact]:
+    """The chain that it is part of, oldest first."""
+    chain, frontier = {fact.semantic_id: fact}, [fact]
+    while frontier and len(chain) < _MOST_RELATED:
+        linked = {key for known in frontier for key in (*known.supersedes, known.superseded_by) if key is not None}
+        found = (await load_facts(connection, linked - chain.keys(), caller)).values()
+        frontier = [other for other in found if other.semantic_id not in chain]
+        chain |= {other.semantic_id: other for other in frontier}
+    return sorted(chain.values(), key=lambda other: (other.version, other.valid_from, other.created_at))
+
+
+async def _relations(connection: Connection, caller: Caller, fact: Fact, aliases: list[UUID]) -> list[Related]:
+    incoming = await connection.fetch(_POINTING_HERE, aliases, list(RelationType), _MOST_RELATED)
+    links = [(relation.type, relation.semantic_id, "outgoing") for relation in fact.relations]
+    links += [(RelationType(kind), other, "incoming") for kind, other in incoming]
+    others = await load_facts(connection, {other for _, other, _ in links}, caller)
+    return [Related(kind, others[key].semantic_id, way, others[key]) for kind, key, way in links if key in others]

@@ -1,0 +1,183 @@
+"""Fold one slot's statements into facts and conflicts. Pure, and versioned: a change of outcome raises VERSION."""
+
+from collections import defaultdict
+from collections.abc import Set
+from datetime import datetime
+from uuid import UUID, uuid5
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from remnant_core.facts.model import Authority, Cardinality, Conflict, Fact, RelationType, Status
+from remnant_core.facts.statements import (
+    Action,
+    Assertion,
+    Body,
+    KeptId,
+    Mark,
+    Resolution,
+    Retraction,
+    Statement,
+    Withdrawal,
+    of_kind,
+)
+from remnant_core.facts.timeline import Dispute, Reason, Run, Timeline
+
+VERSION = 1
+
+
+class Folded(Struct, frozen=True):
+    """A fact, with the status that it will have once every date in it has come. See `validity.as_read`."""
+
+    fact: Fact
+    wording_id: UUID
+    assertions: list[Statement[Assertion]]
+    retraction: Statement[Retraction] | None
+
+
+class Slot(Struct, frozen=True):
+    facts: dict[UUID, Folded]
+    fact_of: dict[UUID, UUID]  # every id that an assertion or a fact has had -> the fact it belongs to now
+    conflicts: list[Conflict]
+
+    def find(self, any_id: UUID) -> Folded | None:
+        return self.facts[self.fact_of[any_id]] if any_id in self.fact_of else None
+
+
+def fold(statements: list[Statement[Body]], gone: Set[UUID] = frozenset()) -> Slot:
+    """`gone` holds the ids of erased episodes and facts that the statements may still refer to."""
+    withdrawn = {key for withdrawal in of_kind(statements, Withdrawal) for key in withdrawal.body.statements}
+    standing = sorted((s for s in statements if s.id not in withdrawn), key=lambda s: s.position)
+    timeline = Timeline(of_kind(standing, Assertion), of_kind(standing, Retraction))
+    names, fact_of = _name(timeline.runs, of_kind(standing, KeptId))
+
+    marks = defaultdict[UUID | None, list[Statement[Mark]]](list)
+    for mark in of_kind(standing, Mark):
+        marks[fact_of.get(mark.body.fact_id)].append(mark)
+    earlier = defaultdict[UUID | None, list[Run]](list)
+    for run in timeline.runs:
+        if run.successor is not None:
+            earlier[fact_of.get(run.successor)].append(run)
+
+    facts: dict[UUID, Folded] = {}
+    for run in sorted(timeline.runs, key=lambda run: run.closed_at != run.start):
+        fact_id, created_at = names[run]
+        replaced = [names[before][0] for before in earlier[fact_id] if before is not run]
+        successor = None if run.successor is None else fact_of.get(run.successor, run.successor)
+        version = 1 + max([facts[key].fact.version if key in facts else 1 for key in replaced], default=0)
+        lineage = _Lineage(fact_id, created_at, replaced, None if successor == fact_id else successor, version)
+        facts[fact_id] = _describe(run, lineage, marks[fact_id], gone)
+
+    resolved = {
+        resolution.body.conflict.conflict_id: resolution.body.conflict for resolution in of_kind(standing, Resolution)
+    }
+    conflicts: dict[tuple[UUID, ...], Conflict] = {}
+    for dispute in (*timeline.disputes, *_contradictions(timeline.runs, gone)):
+        conflict = _conflict(dispute, names[dispute.standing][0], fact_of)
+        archived = any(key in facts and facts[key].fact.status is Status.ARCHIVED for key in conflict.semantic_ids)
+        if (
+            conflict.conflict_id not in resolved
+            and not archived
+            and len({*conflict.semantic_ids}) == len(conflict.semantic_ids)
+        ):
+            conflicts.setdefault(conflict.semantic_ids, conflict)
+    return Slot(facts, fact_of, [*conflicts.values(), *resolved.values()])
+
+
+def _name(runs: list[Run], kept: list[Statement[KeptId]]) -> tuple[dict[Run, tuple[UUID, datetime]], dict[UUID, UUID]]:
+    """A fact takes the oldest id among its assertions, so a repeat or a backfill never renames it."""
+    carried = defaultdict[UUID, list[tuple[datetime, UUID]]](list)
+    for keeper in kept:
+        carried[keeper.body.carrier].append((keeper.body.created_at, keeper.body.fact_id))
+    names, fact_of = {}, {}
+    for run in runs:
+        ids = [entry for a in run.assertions for entry in ((a.recorded_at, a.id), *carried.get(a.id, ()))]
+        created_at, fact_id = min(ids)
+        names[run] = fact_id, created_at
+        fact_of |= {key: fact_id for _, key in ids}
+    return names, fact_of
+
+
+class _Lineage(Struct, frozen=True):
+    fact_id: UUID
+    created_at: datetime
+    replaced: list[UUID]
+    successor: UUID | None
+    version: int
+
+
+def _describe(run: Run, lineage: _Lineage, marks: list[Statement[Mark]], gone: Set[UUID]) -> Folded:
+    ranks = list(Authority)
+    wording = max(run.assertions, key=lambda a: (ranks.index(a.body.authority), a.position * a.body.rewords))
+    shown, bodies = wording.body, [a.body for a in run.assertions]
+    sources = tuple(dict.fromkeys(key for body in bodies for key in body.sources if key not in gone))
+    stated = (key for body in bodies for key in body.supersedes if key not in gone)
+    ends = [end for end in (run.stated_until, run.closed_at) if end is not None]
+    fact = Fact(
+        **asdict(shown.filed.address),
+        semantic_id=lineage.fact_id,
+        scope=shown.filed.scope,
+        fact=shown.fact,
+        subject=shown.subject,
+        predicate=shown.predicate,
+        object=shown.object,
+        cardinality=Cardinality.ONE if run.single else Cardinality.MANY,
+        fact_type=shown.fact_type,
+        valid_from=run.start,
+        valid_until=min(ends, default=None),
+        expires_at=run.expires_at,
+        source_episode_ids=sources,
+        supersedes=tuple(key for key in dict.fromkeys((*lineage.replaced, *stated)) if key != lineage.fact_id),
+        superseded_by=lineage.successor,
+        relations=tuple(dict.fromkeys(r for body in bodies for r in body.relations if r.semantic_id not in gone)),
+        confidence=max(body.confidence for body in bodies),
+        importance=max(body.importance for body in bodies),
+        domain=shown.domain,
+        metadata={key: value for body in bodies for key, value in body.metadata.items()} | shown.metadata,
+        idempotency_key=shown.idempotency_key,
+        authority=shown.authority,
+        status=_status(run, marks),
+        active=False,
+        version=max(lineage.version, 1 + max(body.follows_version for body in bodies)),
+        evidence_count=len(sources) + sum(not body.sources for body in bodies),
+        created_at=lineage.created_at,
+        reinforced_at=max(
+            [body.valid_from for body in bodies] + [m.recorded_at for m in marks if m.body.action is Action.REINFORCE]
+        ),
+    )
+    return Folded(fact, wording.id, run.assertions, run.retraction)
+
+
+def _status(run: Run, marks: list[Statement[Mark]]) -> Status:
+    last = next((mark for mark in reversed(marks) if mark.body.action is not Action.REINFORCE), None)
+    if last is not None and last.body.action is Action.ARCHIVE:
+        # Saying it again brings it back, but a worker's reading of older episodes does not.
+        news = (a for a in run.assertions if a.position > last.position)
+        if not any(a.body.authority is not Authority.DERIVED or a.body.valid_from > last.recorded_at for a in news):
+            return Status.ARCHIVED
+    if run.closed_at is not None or run.successor is not None:
+        return Status.SUPERSEDED
+    return Status.REVIEW if run.blocked_by else Status.ACTIVE
+
+
+def _contradictions(runs: list[Run], gone: Set[UUID]) -> list[Dispute]:
+    return [
+        Dispute(Reason.CONTRADICTS, run, relation.semantic_id, assertion)
+        for run in runs
+        if run.closed_at is None
+        for assertion in run.assertions
+        for relation in assertion.body.relations
+        if relation.type is RelationType.CONTRADICTS and relation.semantic_id not in gone
+    ]
+
+
+def _conflict(dispute: Dispute, standing_id: UUID, fact_of: dict[UUID, UUID]) -> Conflict:
+    rivals = () if dispute.rival is None else (fact_of.get(dispute.rival, dispute.rival),)
+    return Conflict(
+        conflict_id=uuid5(dispute.cause.id, f"{standing_id} {dispute.rival}"),
+        reason=dispute.reason.value,
+        semantic_ids=(standing_id, *rivals),
+        status="open",
+        winner_id=None,
+        created_at=dispute.cause.recorded_at,
+    )

@@ -1,0 +1,32 @@
+"""What a fact's dates mean at a given moment. Nothing is written when a fact lapses."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from remnant_core.facts.model import Fact, Status
+
+
+def ends_at(fact: Fact) -> datetime | None:
+    return min((end for end in (fact.valid_until, fact.expires_at) if end is not None), default=None)
+
+
+def is_standing(fact: Fact) -> bool:
+    return fact.status not in (Status.ARCHIVED, Status.REVIEW)
+
+
+def holds(fact: Fact, moment: datetime) -> bool:
+    end = ends_at(fact)
+    return is_standing(fact) and fact.valid_from <= moment and (end is None or moment < end)
+
+
+def as_read(fact: Fact, now: datetime) -> Fact:
+    """Set `status` and `active` by the clock, on a fact as the fold gave it."""
+    status, end = fact.status, ends_at(fact)
+    if is_standing(fact):
+        over = end is not None and (end <= now or end <= fact.valid_from)
+        if not over:
+            status = Status.ACTIVE
+        elif status is Status.ACTIVE or end != fact.valid_until:
+            status = Status.EXPIRED
+    return replace(fact, status=status, active=holds(fact, now))
