@@ -1,6 +1,7 @@
 """`remnant up`, from an empty folder to a service that answers."""
 
 import http.client
+import json
 import os
 import secrets
 import shlex
@@ -52,7 +53,7 @@ def run_service(folder: DataFolder, settings: Settings, workers: int) -> None:
                 folder.publish(variables)
                 supervisor.start(_process("api", "api", variables))
                 crew = [supervisor.start(_process(f"worker-{n + 1}", "worker", variables)) for n in range(workers)]
-                supervisor.wait_until(partial(_is_serving, settings.port), "The API")
+                supervisor.wait_until(partial(_is_serving, settings.port, workers), "The service")
             print(_WELCOME.format(url=url, key_file=shlex.quote(str(folder.api_key)), logs=folder.logs), flush=True)
             try:
                 supervisor.watch()
@@ -85,10 +86,11 @@ def _process(name: str, command: str, variables: dict[str, str]) -> Command:
     return Command(name=name, arguments=python_module("remnant_cli", command), environment=environment)
 
 
-def _is_serving(port: int) -> bool:
+def _is_serving(port: int, workers: int) -> bool:
     try:
         with closing(http.client.HTTPConnection(_HOST, port, timeout=5)) as connection:
             connection.request("GET", "/health")
-            return connection.getresponse().status == 200
+            response = connection.getresponse()
+            return response.status == 200 and json.load(response)["workers"] >= workers
     except (OSError, http.client.HTTPException):
         return False
