@@ -1,4 +1,4 @@
-"""A real Neo4j for the tests: the one that TEST_NEO4J_URL names, or else one from Maven Central, on loopback."""
+"""A real Neo4j for the tests: the one at REMNANT_TEST_NEO4J_URL, or else one from Maven Central, on loopback."""
 
 import atexit
 import fcntl
@@ -51,13 +51,17 @@ class Neo4j:
 @cache
 def shared_neo4j():
     """Started at the first call, and stopped when the tests end. Skips the calling test if there can be none."""
-    if url := os.environ.get("TEST_NEO4J_URL"):
-        return Neo4j(url, os.environ.get("TEST_NEO4J_USER", "neo4j"), os.environ.get("TEST_NEO4J_PASSWORD", ""))
+    if url := os.environ.get("REMNANT_TEST_NEO4J_URL"):
+        return Neo4j(
+            url, os.environ.get("REMNANT_TEST_NEO4J_USER", "neo4j"), os.environ.get("REMNANT_TEST_NEO4J_PASSWORD", "")
+        )
     if missing := [program for program in ("java", "javac", "mvn") if not shutil.which(program)]:
-        pytest.skip(f"No Neo4j: install JDK 17 and Maven ({', '.join(missing)} not found), or set TEST_NEO4J_URL.")
+        pytest.skip(
+            f"No Neo4j: install JDK 17 and Maven ({', '.join(missing)} not found), or set REMNANT_TEST_NEO4J_URL."
+        )
     classpath, failure = _build()
     if failure:
-        pytest.skip(f"No Neo4j: it could not be fetched and built, and TEST_NEO4J_URL is not set. {failure}")
+        pytest.skip(f"No Neo4j: it could not be fetched and built, and REMNANT_TEST_NEO4J_URL is not set. {failure}")
     return _start(classpath)
 
 
