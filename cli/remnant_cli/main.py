@@ -2,7 +2,7 @@
 
 import typer
 
-from remnant_cli.commands import keys, migrate, serve, up
+from remnant_cli.commands import demo, keys, migrate, serve, up
 from remnant_cli.failures import reported
 
 app = typer.Typer(
@@ -13,6 +13,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(up.up)
+app.command()(demo.demo)
 app.command()(serve.api)
 app.command()(serve.worker)
 app.command()(migrate.migrate)

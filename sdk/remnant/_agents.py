@@ -1,6 +1,7 @@
 """`client.agents`. An agent exists from its first write; creating one gives it a name and a description."""
 
-from typing import Unpack
+from collections.abc import Mapping
+from typing import Any, Unpack
 
 from remnant._calls import Call, given, segment
 from remnant._operations import Operations, Transport, operation
@@ -9,9 +10,17 @@ from remnant.types import Agent, AgentPage, Paging
 
 class Agents(Operations[Transport]):
     @operation
-    def create(self, name: str, *, description: str | None = None, agent_id: str | None = None) -> Call[Agent]:
-        """With no `agent_id`, the service chooses one."""
-        return Call("POST", "/agents", Agent, given({"name": name, "description": description, "agent_id": agent_id}))
+    def create(
+        self,
+        name: str,
+        *,
+        description: str | None = None,
+        agent_id: str | None = None,
+        decay: Mapping[str, Any] | None = None,
+    ) -> Call[Agent]:
+        """With no `agent_id`, the service chooses one. With that of an existing agent, this describes it anew."""
+        body = given({"name": name, "description": description, "agent_id": agent_id, "decay": decay})
+        return Call("POST", "/agents", Agent, body, idempotent=agent_id is not None)
 
     @operation
     def get(self, agent_id: str) -> Call[Agent]:

@@ -111,6 +111,7 @@ class Conflict(Answer, kw_only=True, frozen=True):
     status: str
     winner_id: str | None = None
     created_at: datetime
+    memories: list[Fact] = []  # left out within an Explanation
 
 
 class ConflictPage(Answer, kw_only=True, frozen=True):
@@ -140,12 +141,14 @@ class EpisodeHit(Answer, kw_only=True, frozen=True):
     episode: Episode
     score: float
     retrieval_source: str
-    features: dict[str, Any] | None = None
+    in_prompt: bool
+    explain: dict[str, Any] | None = None
 
 
 class FactHit(Fact, kw_only=True, frozen=True):
     score: float
-    features: dict[str, Any] | None = None
+    in_prompt: bool
+    explain: dict[str, Any] | None = None
 
 
 class Retrieval(Answer, kw_only=True, frozen=True):

@@ -94,6 +94,7 @@ class RetrievalOptions(ScopeIds, PointInTime, total=False):
     since: Time | None
     until: Time | None
     filters: Mapping[str, Any] | None
-    decay: Any
+    decay: Mapping[str, Any] | None
+    strategy: str | None
     explain: bool | None
     wait_ms: int | None

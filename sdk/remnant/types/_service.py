@@ -15,7 +15,8 @@ class Agent(Answer, kw_only=True, frozen=True):
     total_episodes: int
     total_semantic_memories: int
     created_at: datetime
-    last_active_at: datetime | None = None
+    last_active_at: datetime
+    decay: dict[str, Any] | None = None
 
 
 class AgentPage(Answer, kw_only=True, frozen=True):
@@ -59,18 +60,23 @@ class EventPage(Answer, kw_only=True, frozen=True):
 class Erasure(Answer, kw_only=True, frozen=True):
     erasure_id: str
     status: str
-    counts: dict[str, int]
+    episodes: int
+    semantic_memories: int
+    created_at: datetime
 
 
 class Status(Answer, kw_only=True, frozen=True):
     pending: int
     failed: int
+    stages: dict[str, Any] = {}
+    errors: list[dict[str, Any]] = []
+    llm: dict[str, Any] = {}
 
 
 class Health(Answer, kw_only=True, frozen=True):
     status: str
-    postgres: Any
-    redis: Any
-    qdrant: Any
-    graph: Any
-    workers: Any
+    postgres: str
+    redis: str
+    qdrant: str
+    graph: str
+    workers: int
