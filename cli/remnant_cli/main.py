@@ -2,7 +2,7 @@
 
 import typer
 
-from remnant_cli.commands import demo, keys, migrate, serve, up
+from remnant_cli.commands import demo, keys, maintain, migrate, serve, up
 from remnant_cli.failures import reported
 
 app = typer.Typer(
@@ -17,6 +17,9 @@ app.command()(demo.demo)
 app.command()(serve.api)
 app.command()(serve.worker)
 app.command()(migrate.migrate)
+app.command()(maintain.rebuild)
+app.command()(maintain.verify)
+app.command()(maintain.reclaim)
 app.add_typer(keys.app, name="keys")
 
 

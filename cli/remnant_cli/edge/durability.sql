@@ -1,6 +1,7 @@
 -- name: recover
 -- $1: the shards are the ones that were flushed. $2: the last run ended by flushing them.
--- A sweep's writes and a retried dead letter's have no position, so after a crash every stream is compared.
+-- A sweep's writes and a retried dead letter's have no position, so after a crash every stream is compared, once
+-- (the count of sweeps ends at 11).
 -- A fenced job may yet write late, so its stream is compared once its lease would have run out.
 UPDATE checkpoints SET
     live_done    = CASE WHEN $1 THEN least(live_done, live_flushed) ELSE 0 END,
@@ -10,6 +11,7 @@ UPDATE checkpoints SET
     sweep_at     = CASE WHEN lease IS NOT NULL THEN greatest(due_at, sweep_at)
                         WHEN $1 AND NOT $2 THEN coalesce(sweep_at, now())
                         ELSE sweep_at END,
+    sweeps       = CASE WHEN lease IS NOT NULL THEN 0 WHEN sweep_at IS NULL THEN 11 ELSE sweeps END,
     due_at       = CASE WHEN NOT $1 OR live_flushed < live_target OR bulk_flushed < bulk_target OR due_at IS NOT NULL
                         THEN now() END,
     lease        = NULL

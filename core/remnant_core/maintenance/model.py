@@ -20,6 +20,11 @@ def model_changed(old: str, new: str) -> Misconfigured:
     )
 
 
+async def recorded_model(database: Database) -> str | None:
+    name: str | None = await database.fetchval(_SQL["recorded"])
+    return name
+
+
 async def check_embedding_model(database: Database, settings: Settings) -> None:
     """The first start records the model, and later ones refuse another."""
     recorded = await database.fetchval(_SQL["record_if_first"], model_name(settings))

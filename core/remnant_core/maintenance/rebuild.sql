@@ -1,0 +1,37 @@
+-- name: begun
+SELECT value FROM installation WHERE name = 'rebuild';
+
+-- name: any_left
+SELECT EXISTS (SELECT FROM rebuild_steps);
+
+-- name: begin
+WITH recorded AS (
+    INSERT INTO installation (name, value) VALUES ('rebuild', $1) ON CONFLICT (name) DO UPDATE SET value = $1
+)
+INSERT INTO rebuild_steps (step, stream_id)
+SELECT step, stream_id FROM unnest($2::text[]) AS step, unnest($3::uuid[]) AS stream_id
+ON CONFLICT DO NOTHING;
+
+-- name: forget_embeddings
+TRUNCATE embeddings;
+
+-- name: change_model
+INSERT INTO installation (name, value) VALUES ('embedding_model', $1) ON CONFLICT (name) DO UPDATE SET value = $1;
+
+-- name: left
+SELECT ARRAY(SELECT stream_id FROM rebuild_steps WHERE step = $1);
+
+-- name: sweep
+-- Replaying overwrites what the log knows of; one sweep removes the rest. A stream that has lost a worker keeps its
+-- repeated sweeps. Dead letters get a new start, as their events come round again.
+WITH letters AS (
+    DELETE FROM dead_letters WHERE stage = $1 AND stream_id = $2
+)
+UPDATE checkpoints SET sweep_at = now(), sweeps = CASE WHEN sweep_at IS NULL THEN 11 ELSE 0 END
+WHERE stage = $1 AND stream_id = $2;
+
+-- name: done
+DELETE FROM rebuild_steps WHERE step = $1 AND stream_id = $2;
+
+-- name: finish
+DELETE FROM installation WHERE name = 'rebuild' AND NOT EXISTS (SELECT FROM rebuild_steps);
