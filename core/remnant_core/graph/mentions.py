@@ -6,13 +6,18 @@ from uuid import UUID
 from msgspec import Struct
 
 from remnant_core.auth.tenant import Tenant
+from remnant_core.facts.model import Fact
 from remnant_core.graph.names import name_key
 from remnant_core.postgres.database import Connection, to_json
 from remnant_core.postgres.queries import load_queries
+from remnant_core.text.names import find_names
 
 SQL = load_queries(__file__)
 NAMES_PER_ITEM = 64
 NAME_CHARS = 200
+_NAME_WORDS = 4
+_CASELESS_CHARS = 12
+_THE_SPEAKER = frozenset({"user", "i", "me", "用户", "我"})  # nearly every fact is about them
 
 
 class Mentioned(Struct, kw_only=True, frozen=True):
@@ -35,6 +40,19 @@ class _Row(Struct, frozen=True):
 def entity_id(tenant: Tenant, audience_id: UUID, name: str) -> UUID:
     """The graph's node for a name, however it is spelt."""
     return tenant.surrogate("entity", str(audience_id), name_key(name))
+
+
+def fact_names(fact: Fact) -> tuple[str, ...]:
+    """Its subject and object where they are names, and the names in its sentence."""
+    slot = [value for value in (fact.subject, fact.object) if value and _is_name(value)]
+    return tuple(name for name in (*slot, *find_names(fact.fact)) if name_key(name) not in _THE_SPEAKER)
+
+
+def _is_name(value: str) -> bool:
+    first = value[0]
+    if first.isalpha() and first.upper() == first.lower():  # a script with no capitals, and perhaps no spaces
+        return len(value) <= _CASELESS_CHARS
+    return first.isupper() and len(value.split()) <= _NAME_WORDS
 
 
 async def record_mentions(connection: Connection, tenant: Tenant, items: Sequence[Mentioned]) -> None:
