@@ -1,9 +1,11 @@
 """All the wiring: a route that is not listed here does not exist."""
 
+from functools import cache
 from typing import Any
 
-from litestar import Litestar, Router, get
+from litestar import Litestar, Request, Router, get
 from litestar.datastructures import State
+from litestar.types import ControllerRouterHandler
 
 from remnant_api import openapi
 from remnant_api.auth import authenticate
@@ -25,11 +27,15 @@ _FEATURES = (
 )
 
 
-def create_app(services: Services | None = None) -> Litestar:
-    """Without services it serves nothing, but its routes and its OpenAPI document can be read."""
+def _routes() -> list[ControllerRouterHandler]:
     api = Router("/api/v1", route_handlers=[health.ping, *(route for feature in _FEATURES for route in feature.routes)])
-    app = Litestar(
-        route_handlers=[api, health.health, openapi_document],
+    return [api, health.health]
+
+
+def create_app(services: Services | None = None) -> Litestar:
+    """Without services it serves nothing, but its routes can be read."""
+    return Litestar(
+        route_handlers=[*_routes(), _serve_document],
         request_class=ApiRequest,
         middleware=[authenticate],
         after_response=_wake_workers,
@@ -39,17 +45,19 @@ def create_app(services: Services | None = None) -> Litestar:
         openapi_config=None,
         logging_config=None,
     )
-    # Set after the app is made, so that Litestar describes the routes but adds none of its own.
-    app.openapi_config = openapi.CONFIG
-    return app
 
 
-async def _wake_workers(request: ApiRequest) -> None:
+@cache
+def openapi_document() -> dict[str, Any]:
+    return openapi.describe(_routes())
+
+
+async def _wake_workers(request: Request[Any, Any, State]) -> None:
     """After the answer has gone, so that a write never waits for Redis."""
     if request.method != "GET" and request.route_handler.opt.get("role") is not KeyRole.READ:
-        request.services.wakeups.wake()
+        request.app.state.services.wakeups.wake()
 
 
 @get(["/openapi.json", "/schema/openapi.json", "/api/v1/openapi.json"], public=True, include_in_schema=False)
-async def openapi_document(request: ApiRequest) -> dict[str, Any]:
-    return openapi.document(request.app.openapi_schema.to_schema(), {"/health", "/api/v1/ping"})
+async def _serve_document() -> dict[str, Any]:
+    return openapi_document()

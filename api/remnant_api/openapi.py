@@ -5,13 +5,16 @@ from importlib.metadata import version
 from typing import Any
 
 import msgspec
+from litestar import Litestar
 from litestar.openapi import OpenAPIConfig
 from litestar.openapi.plugins import JsonRenderPlugin
 from litestar.openapi.spec import Components, Operation, Parameter, SecurityScheme
+from litestar.routes import HTTPRoute
+from litestar.types import ControllerRouterHandler
 
 from remnant_api.errors import ErrorBody
 
-CONFIG = OpenAPIConfig(
+_CONFIG = OpenAPIConfig(
     title="Remnant",
     version=version("remnant"),
     description="Memory for AI agents.",
@@ -27,8 +30,16 @@ CONFIG = OpenAPIConfig(
 )
 
 
-def document(generated: dict[str, Any], public_paths: set[str]) -> dict[str, Any]:
-    """Litestar describes its own error body, and knows nothing of which routes need no key."""
+def describe(routes: list[ControllerRouterHandler]) -> dict[str, Any]:
+    """Made by an app of its own, so that the one that serves gets none of Litestar's documentation routes."""
+    app = Litestar(routes, openapi_config=_CONFIG, logging_config=None)
+    generated = app.openapi_schema.to_schema()
+    public_paths = {
+        route.path
+        for route in app.routes
+        if isinstance(route, HTTPRoute) and any(handler.opt.get("public") for handler in route.route_handlers)
+    }
+    # Litestar describes its own error body, not ours.
     (error,), schemas = msgspec.json.schema_components([ErrorBody], ref_template="#/components/schemas/{name}")
     generated["components"]["schemas"] |= schemas
     for path, operations in generated["paths"].items():

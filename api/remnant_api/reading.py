@@ -4,6 +4,7 @@ import difflib
 import json
 import math
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -18,7 +19,7 @@ from remnant_core.times import parse_time
 T = TypeVar("T")
 _TOO_DEEP = f"The JSON is nested more than {limits.NESTING_DEPTH} levels deep."
 _BATCH_FIELDS = ("episodes", "memories")
-_type_info = cache(inspect.type_info)
+_type_info: Callable[[type], inspect.Type] = cache(inspect.type_info)
 
 
 def read_json(body: bytes, kind: type[T]) -> T:
@@ -125,12 +126,8 @@ def _prepare_struct(value: dict[str, Any], info: inspect.StructType, path: str, 
             close = difflib.get_close_matches(shown.lower(), fields, n=1)
             advice = f"Did you mean {close[0]}?" if close else f"The fields are: {', '.join(fields)}."
             raise Invalid(f"Unknown field '{prefix}{shown}'. {advice}")
-        # Many clients send null for what they leave out.
-        if (
-            entry is not None
-            or field.required
-            or (isinstance(field.type, inspect.UnionType) and field.type.includes_none)
-        ):
+        # Many clients send null for what they leave out. A field with no default of its own takes null at its word.
+        if entry is not None or (field.default is msgspec.NODEFAULT and field.default_factory is msgspec.NODEFAULT):
             prepared[name] = _prepare(entry, field.type, prefix + name, depth + 1)
     return prepared
 

@@ -3,6 +3,8 @@
 from datetime import timedelta
 from uuid import UUID
 
+from msgspec import UNSET, UnsetType
+
 from remnant_core.auth.caller import Caller
 from remnant_core.auth.tenant import Tenant
 from remnant_core.episodes.read import get_episode
@@ -24,8 +26,10 @@ _EXPIRED_AT_ONCE = 1000
 
 
 class Writer(Request, kw_only=True, frozen=True):
-    agent_id: Id | None = None
-    user_id: Id | None = None
+    """Null is refused, like the empty string: an id that a client failed to find must not widen an erasure."""
+
+    agent_id: Id | UnsetType = UNSET
+    user_id: Id | UnsetType = UNSET
 
 
 async def erase_episode(database: Database, caller: Caller, episode_id: UUID) -> Erasure:
@@ -57,10 +61,11 @@ async def erase_fact(database: Database, caller: Caller, fact_id: UUID) -> Erasu
 
 
 async def erase_writer(database: Database, caller: Caller, writer: Writer) -> Erasure:
-    if writer.agent_id is None and writer.user_id is None:
+    agent_id, user_id = writer.agent_id or None, writer.user_id or None
+    if agent_id is None and user_id is None:
         raise Invalid("Give agent_id, user_id or both. Nothing was erased.")
-    caller.check_binding(writer.agent_id, writer.user_id)
-    agent_id, user_id = writer.agent_id or caller.agent_id, writer.user_id or caller.user_id
+    caller.check_binding(agent_id, user_id)
+    agent_id, user_id = agent_id or caller.agent_id, user_id or caller.user_id
 
     async def select(connection: Connection) -> Seeds:
         events = await connection.fetchval(SQL["written_by"], caller.tenant.id, agent_id, user_id)

@@ -14,6 +14,7 @@ from remnant_core.facts.fold import VERSION, Folded, fold
 from remnant_core.facts.model import Authority, Conflict, Fact, Origin, RelationType
 from remnant_core.facts.projection import load_histories
 from remnant_core.facts.read import get_row, load_facts
+from remnant_core.facts.statements import Assertion, Retraction, Statement
 from remnant_core.postgres.database import Connection, Database
 
 _MOST_RELATED = 200
@@ -85,19 +86,19 @@ async def _sources(connection: Connection, caller: Caller, folded: Folded) -> li
 
 
 def _statements(folded: Folded, gone: set[UUID]) -> list[Said]:
-    steps = [("assertion", a.body.fact, a.body.valid_from, a.recorded_at, a.body) for a in folded.assertions]
-    ends = [("retraction", None, r.body.at, r.recorded_at, r.body) for r in [folded.retraction] if r is not None]
+    statements: list[Statement[Assertion | Retraction]] = [*folded.assertions, *filter(None, [folded.retraction])]
     return [
         Said(
-            kind=kind,
-            fact=text,
-            at=at,
-            recorded_at=recorded_at,
+            kind="assertion" if isinstance(body, Assertion) else "retraction",
+            fact=body.fact if isinstance(body, Assertion) else None,
+            at=body.valid_from if isinstance(body, Assertion) else body.at,
+            recorded_at=statement.recorded_at,
             authority=body.authority,
             origin=body.origin,
             source_episode_ids=[key for key in body.sources if key not in gone],
         )
-        for kind, text, at, recorded_at, body in (*steps, *ends)
+        for statement in statements
+        for body in [statement.body]
     ]
 
 

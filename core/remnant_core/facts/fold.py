@@ -89,7 +89,8 @@ def _name(runs: list[Run], kept: list[Statement[KeptId]]) -> tuple[dict[Run, tup
     carried = defaultdict[UUID, list[tuple[datetime, UUID]]](list)
     for keeper in kept:
         carried[keeper.body.carrier].append((keeper.body.created_at, keeper.body.fact_id))
-    names, fact_of = {}, {}
+    names = {}
+    fact_of: dict[UUID, UUID] = {}
     for run in runs:
         ids = [entry for a in run.assertions for entry in ((a.recorded_at, a.id), *carried.get(a.id, ()))]
         created_at, fact_id = min(ids)

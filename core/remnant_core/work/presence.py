@@ -31,3 +31,6 @@ async def adopt_store(database: Database, name: str, store_id: str, stage: Stage
         async with database.transaction() as connection:
             if await connection.fetchval(SQL["adopt"], name, store_id):
                 await rewind(connection, stage)
+                if stage is StageName.LINK:
+                    # Left behind by a move to Neo4j, the table would keep ids that no later erasure reaches.
+                    await connection.execute("DELETE FROM edges")

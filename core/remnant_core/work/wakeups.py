@@ -63,7 +63,7 @@ class Wakeups:
     async def listen(self, stage: StageName, on_wake: Callable[[], None]) -> None:
         """Runs until it is cancelled, through any outage of Redis."""
 
-        async def wake(_context: dict[Any, Any], *_arguments: Any, **_options: Any) -> None:
+        async def wake(ctx: dict[Any, Any], *_arguments: Any, **_options: Any) -> None:
             on_wake()
 
         reported = False

@@ -1,0 +1,51 @@
+"""Short ways to state and list facts over HTTP."""
+
+AGENT = "aide"
+
+
+def send(api, method, path, status, **options):
+    response = api.request(method, path, **options)
+    assert response.status_code == status, response.text
+    return response.json()
+
+
+def state(api, sentence, status=201, **fields):
+    return send(api, "POST", "/semantic", status, json={"agent_id": AGENT, "fact": sentence, **fields})
+
+
+def lives_in(api, town, since, status=201, **fields):
+    slot = {"subject": "user", "predicate": "lives_in", "object": town, "cardinality": "one"}
+    return state(api, f"The user lives in {town}.", status, **slot, valid_from=since, **fields)
+
+
+def say(api, content, **fields):
+    """An episode that the workers derive nothing from, unless asked."""
+    body = {"agent_id": AGENT, "content": content, "extract": False, **fields}
+    return send(api, "POST", "/episodes", 201, json=body)["episode_id"]
+
+
+def listed(api, **filters):
+    params = {"agent_id": AGENT, "order": "oldest", "limit": 1000, **filters}
+    return send(api, "GET", "/semantic", 200, params=params)["memories"]
+
+
+def objects(api, **filters):
+    return [fact["object"] for fact in listed(api, **filters)]
+
+
+def intervals(api, **filters):
+    facts = listed(api, mode="history", **filters)
+    return [(fact["object"], fact["valid_from"][:10], (fact["valid_until"] or "")[:10]) for fact in facts]
+
+
+def reread(api, fact):
+    return send(api, "GET", f"/semantic/{fact['semantic_id']}", 200)
+
+
+def conflicts(api, **filters):
+    return send(api, "GET", "/conflicts", 200, params={"agent_id": AGENT, **filters})["conflicts"]
+
+
+def resolve(api, conflict, winner, status=200):
+    verdict = {"winner_id": winner and winner["semantic_id"]}
+    return send(api, "POST", f"/conflicts/{conflict['conflict_id']}/resolve", status, json=verdict)
