@@ -11,7 +11,7 @@ from remnant_api import openapi
 from remnant_api.auth import authenticate
 from remnant_api.errors import respond
 from remnant_api.request import ApiRequest
-from remnant_api.routes import agents, conflicts, episodes, erasure, facts, graph, health, progress
+from remnant_api.routes import agents, conflicts, episodes, erasure, facts, graph, health, progress, retrieve
 from remnant_api.services import Services
 from remnant_core import limits
 from remnant_core.auth.caller import KeyRole
@@ -24,6 +24,7 @@ _FEATURES = (
     facts,
     graph,
     progress,
+    retrieve,
 )
 
 

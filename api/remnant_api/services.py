@@ -9,6 +9,7 @@ from remnant_core.maintenance.model import check_embedding_model
 from remnant_core.models.embedder import open_embedder
 from remnant_core.postgres.database import Database
 from remnant_core.postgres.migrate import check_schema
+from remnant_core.retrieval.retriever import Retriever
 from remnant_core.settings import Settings
 from remnant_core.stores.graph import Graph
 from remnant_core.stores.graph_drivers import open_graph
@@ -24,6 +25,7 @@ class Services:
     wakeups: Wakeups
     vectors: Vectors
     graph: Graph
+    retriever: Retriever
 
 
 @asynccontextmanager
@@ -36,6 +38,7 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         await check_embedding_model(database, settings)
         wakeups, vectors, graph = Wakeups(settings), open_vectors(settings), open_graph(settings, database)
         embedder = open_embedder(settings)
-        for part in (wakeups, vectors, graph, embedder):
+        retriever = Retriever(database, settings, embedder, vectors, graph)
+        for part in (wakeups, vectors, graph, embedder, retriever):
             stack.push_async_callback(part.close)
-        yield Services(settings, database, Keys(database), wakeups, vectors, graph)
+        yield Services(settings, database, Keys(database), wakeups, vectors, graph, retriever)

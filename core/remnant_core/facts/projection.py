@@ -10,13 +10,12 @@ import msgspec
 
 from remnant_core.auth.tenant import Tenant
 from remnant_core.facts.fold import Folded, Slot
-from remnant_core.facts.model import Authority, Fact
+from remnant_core.facts.model import Authority
 from remnant_core.facts.statements import Assertion, Body, KeptId, Mark, Resolution, Retraction, Statement, of_kind
 from remnant_core.facts.validity import ends_at, is_standing
-from remnant_core.graph.mentions import Mentioned, record_mentions
+from remnant_core.graph.mentions import Mentioned, fact_names, record_mentions
 from remnant_core.postgres.database import Connection, to_json
 from remnant_core.postgres.queries import load_queries
-from remnant_core.text.names import find_names
 
 SQL = load_queries(__file__)
 BODY = msgspec.json.Decoder[Body](Body)
@@ -155,13 +154,8 @@ async def project_slots(
             event_id=row["wording_id"],
             stream_id=row["stream_id"],
             audience_id=row["audience_id"],
-            names=_names(row["body"]),
+            names=fact_names(row["body"]),
         )
         for row in changes.rows
     ]
     await record_mentions(connection, tenant, mentions)
-
-
-def _names(fact: Fact) -> tuple[str, ...]:
-    slot = [name for name in (fact.subject, fact.object) if name and name[0].isupper() and len(name.split()) <= 4]
-    return tuple(name for name in dict.fromkeys([*slot, *find_names(fact.fact)]) if name not in ("User", "I"))

@@ -61,6 +61,7 @@ WHERE stream_id = $1 AND stage = $2 AND lease = $3;
 UPDATE checkpoints SET
     due_at = CASE WHEN lease = $3 THEN now() ELSE due_at END,
     sweep_at = CASE WHEN lease IS DISTINCT FROM $3 AND stage IN ('embed', 'link') THEN now() ELSE sweep_at END,
+    sweeps = CASE WHEN lease = $3 THEN sweeps ELSE 0 END,
     lease = nullif(lease, $3)
 WHERE stream_id = $1 AND stage = $2;
 
@@ -88,7 +89,8 @@ WHERE stage = 'consolidate' AND stream_id IN (
 -- name: rewind
 UPDATE checkpoints SET
     live_done = 0, bulk_done = 0, live_flushed = 0, bulk_flushed = 0, due_at = now(), attempts = 0, error = NULL,
-    sweep_at = CASE WHEN lease IS NOT NULL THEN due_at ELSE sweep_at END, lease = NULL
+    sweep_at = CASE WHEN lease IS NOT NULL THEN due_at ELSE sweep_at END,
+    sweeps = CASE WHEN lease IS NOT NULL THEN 0 ELSE sweeps END, lease = NULL
 WHERE stage = $1 AND stream_id IN (
     SELECT stream_id FROM checkpoints WHERE stage = $1 AND ($2::uuid[] IS NULL OR stream_id = ANY($2))
     ORDER BY stream_id FOR UPDATE

@@ -65,12 +65,13 @@ async def get_status(database: Database, caller: Caller, query: StatusQuery) -> 
         letters = {stage: counts for stage, *counts in await connection.fetch(scoped("letters"), *owners)}
         errors = await connection.fetch(scoped("errors"), *owners, _MOST_ERRORS)
         usage = (await connection.fetch(scoped("usage"), *owners))[0]
+        rebuilding = await connection.fetchval(SQL["rebuilding"], caller.tenant.id)
     stages = {}
     for stage in StageName:
         retrying, failed = letters.get(stage, (0, 0))
         stages[stage.value] = StageStatus(behind.get(stage, 0) + retrying, failed)
     return WorkStatus(
-        pending=sum(stage.pending for stage in stages.values()),
+        pending=rebuilding + sum(stage.pending for stage in stages.values()),
         failed=sum(stage.failed for stage in stages.values()),
         stages=stages,
         errors=[Trouble(StageName(stage), *rest) for stage, *rest in errors],

@@ -23,6 +23,10 @@ LATERAL (
 WHERE c.due_at IS NOT NULL AND s.tenant_id = $1
 GROUP BY c.stage;
 
+-- name: rebuilding
+-- Under every filter, since the names that a filter would match may be among what is being rebuilt.
+SELECT count(*) FROM rebuild_steps JOIN streams USING (stream_id) WHERE tenant_id = $1;
+
 -- name: letters
 SELECT stage, count(*) FILTER (WHERE NOT failed), count(*) FILTER (WHERE failed)
 FROM dead_letters JOIN streams s USING (stream_id) WHERE s.tenant_id = $1 AND {theirs} GROUP BY stage;
