@@ -38,8 +38,10 @@ class Settings(BaseSettings):
     embedding_dimensions: Count | None = None
     embedding_query_prefix: str = ""
     embedding_text_prefix: str = ""
+    embedding_baseline: Annotated[float, Field(ge=0, lt=1)] = 0
     embedding_threads: Count = 1
     reranker_model: str | None = None
+    ranking_file: Path | None = None
     model_dir: Path | None = None
 
     # The LLM, used only when a model is named

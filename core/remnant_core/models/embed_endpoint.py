@@ -1,5 +1,6 @@
 """Embeddings from any server that speaks OpenAI's protocol."""
 
+import asyncio
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,12 +8,12 @@ import openai
 
 from remnant_core.errors import Invalid, Misconfigured, Unavailable
 from remnant_core.models.embedder import Embedding, Floats, QueryEmbedding, unit
+from remnant_core.models.openai_client import open_client
 from remnant_core.settings import Settings
 
 _BATCH = 32  # the smallest limit among common servers
 _TEXT_SECONDS = 60
-_QUERY_SECONDS = 5
-_QUERY_CHARS = 1500
+_QUERY_SECONDS = 3
 
 
 class EndpointEmbedder:
@@ -20,13 +21,9 @@ class EndpointEmbedder:
         self.name = settings.embedding_model
         self._settings = settings
         self._send_dimensions = True
-        # Never the client's default key: OPENAI_API_KEY must not reach a server that it was not meant for.
-        key = settings.embedding_api_key.get_secret_value() if settings.embedding_api_key else "none"
         # The client itself retries 429 and 5xx, and waits as long as Retry-After says.
-        self._patient = openai.AsyncOpenAI(
-            base_url=settings.embedding_url, api_key=key, timeout=_TEXT_SECONDS, max_retries=3
-        )
-        self._hurried = self._patient.with_options(timeout=_QUERY_SECONDS, max_retries=1)
+        self._patient = open_client(settings.embedding_url, settings.embedding_api_key, _TEXT_SECONDS, 3)
+        self._hurried = open_client(settings.embedding_url, settings.embedding_api_key, _QUERY_SECONDS, 1)
 
     async def dimensions(self) -> int:
         return len((await self._vectors(self._patient, ["size"]))[0])
@@ -40,11 +37,17 @@ class EndpointEmbedder:
         ]
 
     async def embed_query(self, text: str) -> QueryEmbedding:
-        prefixed = self._settings.embedding_query_prefix + text[:_QUERY_CHARS]
-        return QueryEmbedding((await self._vectors(self._hurried, [prefixed]))[0])
+        prefixed = self._settings.embedding_query_prefix + text
+        try:
+            # However long Retry-After is, a caller is waiting.
+            async with asyncio.timeout(_QUERY_SECONDS):
+                return QueryEmbedding((await self._vectors(self._hurried, [prefixed]))[0])
+        except TimeoutError as error:
+            raise Unavailable("The embedding endpoint is too slow or too busy to answer.") from error
 
     async def close(self) -> None:
         await self._patient.close()
+        await self._hurried.close()
 
     async def _vectors(self, client: openai.AsyncOpenAI, texts: list[str]) -> Floats:
         size = self._settings.embedding_dimensions

@@ -57,7 +57,7 @@ class LocalEmbedder:
 
 
 def _words(pieces: Sequence[str]) -> tuple[str, ...]:
-    """For each piece, its whole word. WordPiece marks the pieces that go on a word, SentencePiece those that begin one."""
+    """Each piece's whole word. WordPiece marks the pieces that go on a word, SentencePiece those that begin one."""
     marks_beginnings = any(piece.startswith(("▁", "Ġ")) for piece in pieces)
     groups: list[list[str]] = []
     for piece in pieces:

@@ -10,13 +10,13 @@ import asyncpg
 import msgspec
 import numpy as np
 
-from remnant_core.episodes.model import Part
+from remnant_core.episodes.model import Part, Role
 from remnant_core.models.embedder import Embedder
 from remnant_core.postgres.database import Database
 from remnant_core.postgres.queries import load_queries
 from remnant_core.retrieval.embeddings import TERM, Chunk, as_floats, load_chunks, record_chunks
 from remnant_core.retrieval.keywords import saturate
-from remnant_core.retrieval.passages import Passage, episode_passages, fact_passages
+from remnant_core.retrieval.passages import Passage, episode_passages, fact_passages, length_of
 from remnant_core.stores.points import Kind, Point, Sparse
 from remnant_core.stores.vectors import Vectors
 
@@ -43,11 +43,7 @@ async def index_items(database: Database, embedder: Embedder, vectors: Vectors, 
         new = {key: [Chunk.of(*passage, next(embeddings)) for passage in own] for key, own in group.items()}
         async with database.connection() as connection:
             chunks |= {key: new[key] for key in await record_chunks(connection, embedder.name, new)}
-    points = (
-        _point(item, index, chunk, embedder.name)
-        for item in items
-        for index, chunk in enumerate(chunks.get(item["text_id"], ()))
-    )
+    points = (point for item in items for point in _points(item, chunks.get(item["text_id"], ()), embedder.name))
     while batch := list(islice(points, _PASSAGES_AT_ONCE)):
         await vectors.upsert(batch)
 
@@ -93,21 +89,23 @@ def _groups(passages: dict[UUID, list[Passage]]) -> Iterator[dict[UUID, Sequence
         yield group
 
 
-def _point(item: asyncpg.Record, index: int, chunk: Chunk, model: str) -> Point:
-    return Point(
-        item_id=item["item_id"],
-        chunk=index,
-        stream_id=item["stream_id"],
-        audience_id=item["audience_id"],
-        kind=Kind(item["kind"]),
-        at=item["at"],
-        ends_at=item["ends_at"],
-        recorded_at=item["created_at"],
-        category=item["category"],
-        dense=as_floats(chunk.vector).tolist(),
-        sparse=sparse_vector(chunk.terms),
-        stamp=_stamp(item, model),
-    )
+def _points(item: asyncpg.Record, chunks: Sequence[Chunk], model: str) -> Iterator[Point]:
+    kind = Kind(item["kind"])
+    for index, chunk in enumerate(chunks):
+        yield Point(
+            item_id=item["item_id"],
+            chunk=index,
+            stream_id=item["stream_id"],
+            audience_id=item["audience_id"],
+            kind=kind,
+            at=item["at"],
+            ends_at=item["ends_at"],
+            recorded_at=item["created_at"],
+            category=item["category"] if kind is Kind.FACT else length_of(Role(item["category"]), len(chunks)),
+            dense=as_floats(chunk.vector).tolist(),
+            sparse=sparse_vector(chunk.terms),
+            stamp=_stamp(item, model),
+        )
 
 
 def _stamp(item: asyncpg.Record, model: str) -> str:

@@ -1,15 +1,27 @@
 """What the model and the keyword index read of an episode or a fact."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
-from remnant_core.episodes.model import Part
+from remnant_core.episodes.model import Part, Role
 from remnant_core.text.chunks import Span, chunks
 
 
 class Passage(NamedTuple):
     span: Span
     text: str
+
+
+class Length(StrEnum):
+    """The two are searched apart, so that one long text's many chunks cannot crowd out every short one."""
+
+    SHORT = "short"
+    LONG = "long"
+
+
+def length_of(role: Role, chunk_count: int) -> Length:
+    return Length.SHORT if chunk_count <= (8 if role is Role.USER else 2) else Length.LONG
 
 
 def episode_passages(content: str, parts: Sequence[Part]) -> list[Passage]:

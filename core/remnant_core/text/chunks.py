@@ -13,7 +13,7 @@ _TOKEN = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,3}|[\u00c0-\u052f]{1,2}|[^\sA-Za-z0-
 
 
 def count_tokens(text: str) -> int:
-    """An estimate for no tokenizer in particular. It errs high for English, and is never under a quarter of the length."""
+    """An estimate, for no one tokenizer. It errs high for English, and is never under a quarter of the length."""
     return max(len(_TOKEN.findall(text)), -(-len(text) // 4))
 
 

@@ -1,0 +1,16 @@
+"""Retrieve memories, and the prompt made of them."""
+
+from litestar import post
+
+from remnant_api.request import ApiRequest
+from remnant_core.auth.caller import KeyRole
+from remnant_core.retrieval.requests import Retrieval, RetrieveRequest
+
+
+@post("/retrieve", status_code=200, role=KeyRole.READ)
+async def retrieve(request: ApiRequest, data: RetrieveRequest) -> Retrieval:
+    """Find the episodes and facts that bear on a query, and write the injection prompt."""
+    return await request.services.retriever.retrieve(request.caller, data)
+
+
+routes = [retrieve]

@@ -1,0 +1,88 @@
+"""From a pool of candidate episodes to ranked ones."""
+
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+import numpy as np
+from msgspec import Struct
+
+from remnant_core.retrieval.candidates import Candidate
+from remnant_core.retrieval.decay import EPISODE
+from remnant_core.retrieval.features import QUESTION, Pool
+from remnant_core.retrieval.matching import Column
+from remnant_core.retrieval.query import Query
+from remnant_core.retrieval.ranking import Ranking
+from remnant_core.retrieval.reach import Reach
+from remnant_core.retrieval.requests import Reasons, Strategy
+from remnant_core.retrieval.scoring import Scores, bears, episode_prior, fuse_ranks, relevance, weigh
+from remnant_core.text.chunks import Span
+
+if TYPE_CHECKING:
+    from remnant_core.models.reranker import Reranker
+
+_RERANKED = 20
+_RERANKER_WEIGHT = 0.3
+_DATE_BEARS = 0.99
+
+
+class RankedEpisode(Struct, kw_only=True, frozen=True):
+    candidate: Candidate
+    score: float
+    span: Span
+    match: float  # how well its own text matches; 0 if that does not bear on the query
+    bears: bool  # by its text, its date, or the question that it answers
+    prompted_by: tuple[Candidate, str] | None  # the turn before and its text, if that asked something
+    reasons: Reasons | None
+
+
+async def rank_episodes(
+    pool: Pool, reach: Reach, query: Query, ranking: Ranking, uses: dict[UUID, int], reranker: "Reranker | None"
+) -> list[RankedEpisode]:
+    request, policy, candidates, features = reach.request, reach.decay, pool.candidates, pool.features
+    if request.strategy is Strategy.RRF:
+        contributions = fuse_ranks(features, ranking.rrf)
+    else:
+        has_tokens = query.embedding is not None and query.embedding.tokens is not None
+        contributions = weigh(features, ranking.episodes if has_tokens else ranking.episodes_without_tokens)
+    if reranker is not None:
+        features = features | {
+            "cross_encoder": await _rerank(reranker, pool, query, relevance(contributions, pool.matches))
+        }
+        contributions["cross_encoder"] = features["cross_encoder"] * _RERANKER_WEIGHT
+    scores = Scores(
+        features=features,
+        contributions=contributions,
+        relevance=relevance(contributions, pool.matches),
+        prior=np.array([episode_prior(each.importance, uses.get(each.episode_id, 0)) for each in candidates]),
+        decay=np.array([policy.factor(EPISODE, each.occurred_at, reach.now) if policy else 1.0 for each in candidates]),
+    )
+    total, bearing, blend = scores.total, bears(pool.matches), pool.matches.blend
+    ranked = []
+    # Candidates come newest first, and a stable sort keeps that order for equals.
+    for row in np.argsort(-total, kind="stable")[: request.top_k].tolist():
+        before = int(pool.previous[row])
+        asked = before >= 0 and QUESTION.search(pool.text(before)) is not None
+        chunk = candidates[row].chunks[pool.matches.best_chunk[row]]
+        ranked.append(
+            RankedEpisode(
+                candidate=candidates[row],
+                score=float(total[row]),
+                span=(chunk.start, chunk.end),
+                match=float(blend[row]) if bearing[row] else 0.0,
+                bears=bool(bearing[row] or (asked and bearing[before]) or features["near_date"][row] > _DATE_BEARS),
+                prompted_by=(candidates[before], pool.text(before)) if asked else None,
+                reasons=scores.reasons(row) if request.explain else None,
+            )
+        )
+    return ranked
+
+
+async def _rerank(reranker: "Reranker", pool: Pool, query: Query, so_far: Column) -> Column:
+    """The best candidates' logits. The rest get the lowest of those, and so stay below them."""
+    best = np.argsort(-so_far, kind="stable")[:_RERANKED].tolist()
+    speakers = [pool.candidates[row].speaker for row in best]
+    texts = [f"{name}: {pool.text(row)}" if name else pool.text(row) for name, row in zip(speakers, best, strict=True)]
+    logits = await reranker.score(query.text, texts)
+    column = np.full(len(so_far), min(logits))
+    column[best] = logits
+    return column

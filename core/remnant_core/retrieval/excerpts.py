@@ -1,0 +1,69 @@
+"""The part of an episode that goes in the prompt. Pure."""
+
+from collections.abc import Set
+
+from remnant_core.episodes.model import Episode, Part
+from remnant_core.retrieval.features import QUESTION
+from remnant_core.text.chunks import Span, chunks, count_tokens, sentences
+from remnant_core.text.dates import Lean, find_dates
+from remnant_core.text.terms import term_id, terms
+
+WHOLE_TOKENS = 200
+_QUESTION_TOKENS = 50
+_DATES = 4
+CUT = "…"
+
+
+def excerpt(episode: Episode, span: Span, wanted: Set[int], limit: int) -> str:
+    """The episode with its speakers, if it is short; else the part of `span` that best matches the wanted terms."""
+    content, parts = episode.raw_content, episode.parts
+    if len(content) <= 4 * WHOLE_TOKENS and count_tokens(content) <= min(limit, WHOLE_TOKENS):
+        return " ".join(f"{_name(part)}: {text}" for part, text in episode.passages())
+    index = next((index for index, part in enumerate(parts) if span[0] < part.end), 0)
+    said = [_quote(content, parts[index], _narrow(content, span, wanted, limit))]
+    if limit >= WHOLE_TOKENS:
+        if index > 0 and (question := last_question(content[parts[index - 1].start : parts[index - 1].end])):
+            said.insert(0, f"{_name(parts[index - 1])}: {question}")
+        if index + 1 < len(parts) and QUESTION.search(content, *span):
+            reply = parts[index + 1]
+            opening = chunks(content, reply.start, min(reply.end, reply.start + 4 * limit), limit // 2)
+            said += [_quote(content, reply, piece) for piece in opening[:1]]
+    return " ".join(said)
+
+
+def last_question(text: str) -> str | None:
+    tail = text[-40 * _QUESTION_TOKENS :]
+    asked = [tail[start:end].strip() for start, end in sentences(tail) if QUESTION.search(tail, start, end)]
+    return asked[-1] if asked and count_tokens(asked[-1]) <= _QUESTION_TOKENS else None
+
+
+def resolved_dates(episode: Episode, text: str) -> str:
+    """What "yesterday" or "next week" meant when it was said. It follows the text, which stays as written."""
+    found = find_dates(text, episode.occurred_at, Lean.NEAREST)
+    notes = list(dict.fromkeys(f"{text[date.start : date.end]} = {date.label}" for date in found if date.relative))
+    return f" ({'; '.join(notes[:_DATES])})" if notes else ""
+
+
+def _name(part: Part) -> str:
+    return part.speaker or part.role
+
+
+def _quote(content: str, part: Part, span: Span) -> str:
+    start, end = span
+    opening, closing = (CUT if cut.strip() else "" for cut in (content[part.start : start], content[end : part.end]))
+    return f"{_name(part)}: {opening}{content[start:end].strip()}{closing}"
+
+
+def _narrow(content: str, span: Span, wanted: Set[int], limit: int) -> Span:
+    """The sentence with the most wanted terms, and as many of those around it as fit."""
+    if count_tokens(content[slice(*span)]) <= limit:
+        return span
+    pieces = [piece for sentence in sentences(content, *span) for piece in chunks(content, *sentence, limit)]
+    held = [len(wanted & {term_id(term) for term in terms(content[slice(*piece)])}) for piece in pieces]
+    centre = held.index(max(held))
+    start, end = pieces[centre]
+    for index in sorted(range(len(pieces)), key=lambda index: abs(index - centre - 0.1)):
+        wider = min(start, pieces[index][0]), max(end, pieces[index][1])
+        if count_tokens(content[slice(*wider)]) <= limit:
+            start, end = wider
+    return start, end

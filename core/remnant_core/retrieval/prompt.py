@@ -1,0 +1,165 @@
+"""The injection prompt: current facts, then dated episodes, within a budget of tokens. Pure."""
+
+from collections.abc import Mapping, Sequence, Set
+from datetime import datetime
+from uuid import UUID
+
+from msgspec import Struct
+
+from remnant_core.episodes.model import Episode
+from remnant_core.facts.model import Fact, FactType
+from remnant_core.facts.validity import ends_at, holds, is_standing
+from remnant_core.retrieval.block import as_line, wrap
+from remnant_core.retrieval.episode_search import RankedEpisode
+from remnant_core.retrieval.excerpts import WHOLE_TOKENS, excerpt, last_question, resolved_dates
+from remnant_core.text.chunks import count_tokens
+from remnant_core.text.terms import fold, terms
+
+_FACTS, _OTHER_FACTS, _EPISODES = "## Facts", "## Facts that are not current", "## Episodes"
+_FACTS_FIRST_SHARE = 0.4
+_SMALLEST_EXCERPT = 12
+_RESTATEMENT_CHARS = 300
+
+
+class Material(Struct, kw_only=True, frozen=True):
+    """What bears on the query, best first."""
+
+    facts: Sequence[Fact]
+    rivals: Mapping[UUID, Sequence[Fact]]  # facts in open conflicts
+    episodes: Sequence[tuple[RankedEpisode, Episode]]
+    outdated: Set[UUID]  # episodes that gave a fact which no longer holds
+    moment: datetime
+    terms: Set[int]
+    name_users: bool = False
+
+
+class Prompt(Struct, frozen=True):
+    text: str
+    tokens: int
+    shown: set[UUID]
+
+
+def build_prompt(material: Material, budget: int) -> Prompt:
+    draft = _Draft(material, budget)
+    for fact in material.facts:
+        if draft.used <= budget * _FACTS_FIRST_SHARE or not draft.facts:
+            draft.add_fact(fact)
+    for hit, episode in material.episodes:
+        draft.add_episode(hit, episode)
+    for fact in material.facts:
+        draft.add_fact(fact)
+    return draft.finish()
+
+
+class _Draft:
+    def __init__(self, material: Material, budget: int) -> None:
+        self._material = material
+        self._budget = budget
+        self.used = count_tokens(wrap([]))
+        self.facts: list[Fact] = []
+        self._shown: set[UUID] = set()
+        self._said: set[str] = set()
+        self._sections: dict[str, dict[UUID, str]] = {_FACTS: {}, _OTHER_FACTS: {}, _EPISODES: {}}
+        self._times: dict[UUID, tuple[datetime, datetime, int]] = {}
+
+    def add_fact(self, fact: Fact) -> None:
+        material, key = self._material, fact.semantic_id
+        current = holds(fact, material.moment)
+        text = self._owner(fact.user_id) + fact.fact
+        sameness = _sameness(text if current else f"{text} {fact.valid_from}")
+        if key in self._shown or sameness in self._said:
+            return
+        line = f"{_standing(fact, material.moment)}{text}{_dates(fact)}"
+        rivals = material.rivals.get(key, ())
+        if key in material.rivals:
+            others = "".join(f" Against it: {rival.fact}" for rival in rivals)
+            line = f"[unresolved conflict] {line}{others}"
+        if self._take(_FACTS if current else _OTHER_FACTS, key, line):
+            self.facts.append(fact)
+            self._said.add(sameness)
+            self._shown |= {key, *(rival.semantic_id for rival in rivals)}
+
+    def add_episode(self, hit: RankedEpisode, episode: Episode) -> None:
+        key, owner = episode.episode_id, self._owner(episode.user_id)
+        if self._restates_a_fact(episode):
+            return
+        mark = "[past, since superseded] " if key in self._material.outdated else ""
+        limit = WHOLE_TOKENS
+        while limit >= _SMALLEST_EXCERPT:
+            text = excerpt(episode, hit.span, self._material.terms, limit)
+            dates = resolved_dates(episode, text)
+            question = self._question(hit)
+            # "Yes" and "today" mean something else each time.
+            sameness = _sameness(f"{owner}{text}{dates}{question if len(text) < 40 else ''}")
+            if sameness in self._said:
+                return
+            if self._take(_EPISODES, key, f"{episode.occurred_at.date()} {mark}{owner}{text}{dates}"):
+                self._said.add(sameness)
+                self._shown.add(key)
+                self._times[key] = (episode.occurred_at, episode.created_at, episode.position)
+                self._add_question(hit, question, owner)
+                return
+            limit = min(limit * 2 // 3, self._budget - self.used)
+
+    def finish(self) -> Prompt:
+        episodes = self._sections[_EPISODES]
+        self._sections[_EPISODES] = {key: episodes[key] for key in sorted(episodes, key=self._times.__getitem__)}
+        lines = [line for title, own in self._sections.items() if own for line in (title, *own.values())]
+        text = wrap(lines) if lines else ""
+        return Prompt(text, count_tokens(text), self._shown)
+
+    def _question(self, hit: RankedEpisode) -> str | None:
+        """What the turn before asked, if someone else said it."""
+        if hit.prompted_by is None:
+            return None
+        asker, text = hit.prompted_by
+        return (
+            None if (asker.role, asker.speaker) == (hit.candidate.role, hit.candidate.speaker) else last_question(text)
+        )
+
+    def _add_question(self, hit: RankedEpisode, question: str | None, owner: str) -> None:
+        if question and hit.prompted_by and (asker := hit.prompted_by[0]).episode_id not in self._sections[_EPISODES]:
+            line = f"{asker.local_time.date()} {owner}{asker.speaker or asker.role}: {question}"
+            if self._take(_EPISODES, asker.episode_id, line):
+                self._times[asker.episode_id] = (asker.occurred_at, asker.created_at, asker.position)
+
+    def _take(self, section: str, key: UUID, text: str) -> bool:
+        """Add a line if it fits. It replaces the key's earlier one, as a whole turn does its question."""
+        line, lines = f"- {as_line(text)}", self._sections[section]
+        cost = _cost(line) - (_cost(lines[key]) if key in lines else 0) + (0 if lines else _cost(section))
+        if fits := self.used + cost <= self._budget:
+            lines[key] = line
+            self.used += cost
+        return fits
+
+    def _owner(self, user_id: str) -> str:
+        return f"[user {user_id}] " if self._material.name_users else ""
+
+    def _restates_a_fact(self, episode: Episode) -> bool:
+        if len(episode.raw_content) > _RESTATEMENT_CHARS or episode.episode_id in self._material.outdated:
+            return False
+        drawn = [fact.fact for fact in self.facts if episode.episode_id in fact.source_episode_ids]
+        return bool(drawn) and set(terms(episode.raw_content)) <= set(terms(" ".join(drawn)))
+
+
+def _cost(line: str) -> int:
+    return count_tokens(line + "\n")
+
+
+def _sameness(text: str) -> str:
+    return " ".join(fold(text).split()).rstrip(".!")
+
+
+def _standing(fact: Fact, moment: datetime) -> str:
+    if holds(fact, moment):
+        return ""
+    if not is_standing(fact):
+        return "[in review] "
+    return "[not yet] " if fact.valid_from > moment else "[past] "
+
+
+def _dates(fact: Fact) -> str:
+    start, end = fact.valid_from.date(), ends_at(fact)
+    if end is not None:
+        return f" ({start} to {end.date()})"
+    return f" ({start})" if fact.fact_type is FactType.EVENT else f" (since {start})"
