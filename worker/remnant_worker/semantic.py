@@ -24,7 +24,9 @@ class SemanticRoutes:
             if isinstance(error, errors.ErasedError):
                 raise Erased(str(error)) from error
             if isinstance(error, errors.AuthenticationError):
-                raise Unavailable("The API refused the workers' key. Give both the same REMNANT_SERVICE_KEY.") from error
+                raise Unavailable(
+                    "The API refused the workers' key. Give both the same REMNANT_SERVICE_KEY."
+                ) from error
             # A 500 may be this batch's doing, and must not hold up its stream for ever.
             if isinstance(error, errors.UnavailableError) and error.status != 500:
                 raise Unavailable("The API cannot be reached. If that lasts, check REMNANT_API_URL.") from error

@@ -15,7 +15,9 @@ from remnant_core.facts.requests import FactBatch, NewFact, Retract, SlotValue
 Source = Episode | Fact
 
 
-def to_batches(proposals: Proposals, sources: Mapping[UUID, Source], consolidated: Sequence[UUID]) -> Iterator[FactBatch]:
+def to_batches(
+    proposals: Proposals, sources: Mapping[UUID, Source], consolidated: Sequence[UUID]
+) -> Iterator[FactBatch]:
     """One batch, unless it would pass the API's limit. The marks then go last, so that a failure loses no fact."""
     memories = [new for fact in proposals.facts if _fits(new := _new_fact(fact, sources))]
     retractions: list[UUID | Retract] = [_retract(retraction, sources) for retraction in proposals.retractions]

@@ -20,6 +20,13 @@ class Derived(Struct, frozen=True):
     sources: Mapping[UUID, Episode | Fact]  # all that the proposals quote or derive from
 
 
+def joined(parts: Sequence[Proposals]) -> Proposals:
+    return Proposals(
+        tuple(fact for part in parts for fact in part.facts),
+        tuple(retraction for part in parts for retraction in part.retractions),
+    )
+
+
 class Parser(Protocol):
     @property
     def batch_size(self) -> int:
@@ -44,13 +51,22 @@ class Consolidator(Protocol):
     async def summarise(self, job: Job, fact_ids: Sequence[UUID]) -> Derived: ...
 
 
+# The imports are late so that `openai`, which is slow to load, is loaded only where a model is named.
 def open_parser(database: Database, settings: Settings) -> Parser:
-    from remnant_core.derive.rule_form import RuleParser
+    if settings.llm_model is None:
+        from remnant_core.derive.rule_form import RuleParser
 
-    return RuleParser()
+        return RuleParser()
+    from remnant_core.derive.llm.parsing import LlmParser
+
+    return LlmParser(database, settings)
 
 
 def open_consolidator(database: Database, settings: Settings) -> Consolidator:
-    from remnant_core.derive.rule_form import RuleConsolidator
+    if settings.llm_model is None:
+        from remnant_core.derive.rule_form import RuleConsolidator
 
-    return RuleConsolidator(database, settings)
+        return RuleConsolidator(database, settings)
+    from remnant_core.derive.llm.consolidating import LlmConsolidator
+
+    return LlmConsolidator(database, settings)

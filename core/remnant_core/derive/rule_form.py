@@ -7,7 +7,7 @@ from uuid import UUID
 
 from remnant_core.derive import rules
 from remnant_core.derive.clusters import cluster
-from remnant_core.derive.forms import Derived
+from remnant_core.derive.forms import Derived, joined
 from remnant_core.derive.intake import Owner, find_recent, load_earlier
 from remnant_core.derive.proposals import Proposals
 from remnant_core.episodes.model import Episode, Parse
@@ -46,11 +46,7 @@ class RuleConsolidator:
         async with self._database.connection() as connection:
             earlier = await load_earlier(connection, episodes, _EARLIER_TURNS)
             topics = await self._topics(connection, owner, episodes)
-        found = await asyncio.to_thread(lambda: list(_read(episodes, earlier, topics)))
-        proposals = Proposals(
-            tuple(fact for each in found for fact in each.facts),
-            tuple(retraction for each in found for retraction in each.retractions),
-        )
+        proposals = await asyncio.to_thread(lambda: joined(list(_read(episodes, earlier, topics))))
         return Derived(proposals, {e.episode_id: e for e in chain(*earlier.values(), *topics, episodes)})
 
     async def plan_summaries(self, job: Job, changed: Sequence[UUID]) -> list[list[UUID]]:

@@ -84,7 +84,9 @@ class Llm:
             choice = completion.choices[0]
         except (ValueError, IndexError, msgspec.ValidationError) as error:
             # A gateway's error page, or its report of a failure upstream.
-            raise Unavailable("The LLM's server did not answer with a chat completion. Check REMNANT_LLM_URL.") from error
+            raise Unavailable(
+                "The LLM's server did not answer with a chat completion. Check REMNANT_LLM_URL."
+            ) from error
         tokens = completion.usage or _Tokens()
         usage.calls += 1
         usage.prompt_tokens += tokens.prompt_tokens or 0
@@ -123,7 +125,9 @@ class Llm:
     def _next_dialect(self, dialect: Dialect, error: openai.APIStatusError) -> Dialect:
         status, complaint = error.status_code, error.response.text.lower()
         if status == 413 or (status in (*_REFUSALS, 500) and _OVER_CONTEXT.search(complaint)):
-            raise TooLong("The prompt is too long for the LLM. If that lasts, lower REMNANT_LLM_PROMPT_CHARS.") from error
+            raise TooLong(
+                "The prompt is too long for the LLM. If that lasts, lower REMNANT_LLM_PROMPT_CHARS."
+            ) from error
         refused = status in _REFUSALS or (status in (500, 501) and _ABOUT_FORMAT.search(complaint))
         if refused and (simpler := dialect.after(complaint)):
             return simpler

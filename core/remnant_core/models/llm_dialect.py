@@ -49,7 +49,7 @@ class Dialect(Struct, frozen=True):
         return request
 
     def after(self, complaint: str) -> "Dialect | None":
-        """What to try after a refusal. Servers word theirs freely, so one that names nothing is put down to the format."""
+        """What to try after a refusal. Their wording varies, so one that names nothing is put down to the format."""
         if self.limit_field == "max_tokens" and "max_completion_tokens" in complaint:
             return replace(self, limit_field="max_completion_tokens")
         if self.temperature and "temperature" in complaint:

@@ -37,7 +37,8 @@ class ConsolidateStage:
     async def run(self, job: Job, events: Sequence[Event]) -> None:
         # First, since it needs no model: a fact that has lost its support must not outlast an outage of the LLM.
         changed = [item for event in events if event.type in _CHANGES_FACTS for item in event.items]
-        freed = await self._review(job, changed) if changed else ()
+        if changed:
+            await self._review(job, changed)
 
         items = [item for event in events if event.type not in _CHANGES_FACTS for item in event.items]
         async with self._database.connection() as connection:
@@ -46,18 +47,17 @@ class ConsolidateStage:
             for group in await self._form.plan(owner, ids):
                 await self._consolidate(job, owner, group)
 
-        for group in await self._form.plan_summaries(job, [*changed, *freed]):
+        for group in await self._form.plan_summaries(job, changed):
             await self._summarise(job, group)
 
     async def sweep(self, job: Job) -> None:
         """The API refuses a stale lease, so no stale worker can have left a fact."""
 
     @_again_after_erasure
-    async def _review(self, job: Job, changed: Sequence[UUID]) -> Sequence[UUID]:
+    async def _review(self, job: Job, changed: Sequence[UUID]) -> None:
         async with self._database.connection() as connection:
-            review = await review_support(connection, job.stream_id, changed)
-        await self._write(job, Derived(Proposals(retractions=review.retractions), {}))
-        return review.freed
+            retractions = await review_support(connection, job.stream_id, changed)
+        await self._write(job, Derived(Proposals(retractions=tuple(retractions)), {}))
 
     @_again_after_erasure
     async def _consolidate(self, job: Job, owner: Owner, ids: Sequence[UUID]) -> None:

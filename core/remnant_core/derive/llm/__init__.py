@@ -1,0 +1,1 @@
+"""Parsing and consolidation by an LLM. The model proposes, and code decides."""
