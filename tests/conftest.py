@@ -15,6 +15,7 @@ KEPT_SETTINGS = {"CACHE_DIR", "CONDA_CHANNEL", "MODEL_DIR", "POSTGRES_BIN_DIR", 
 
 
 def pytest_configure():
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     for name in [*own_variables(), "REMNANT_DATA_DIR", "REMNANT_API_KEY", "REMNANT_URL"]:
         if name.removeprefix("REMNANT_") not in KEPT_SETTINGS:
             os.environ.pop(name, None)

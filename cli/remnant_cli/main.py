@@ -1,5 +1,7 @@
 """The `remnant` command."""
 
+import os
+
 import typer
 
 from remnant_cli.commands import demo, keys, maintain, migrate, serve, up
@@ -24,5 +26,8 @@ app.add_typer(keys.app, name="keys")
 
 
 def main() -> None:
+    # Both libraries report to their makers unless they are told not to before they load.
+    for switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
+        os.environ.setdefault(switch, "1")
     with reported():
         app(prog_name="remnant")

@@ -12,4 +12,4 @@ def check_port(host: str, port: int) -> None:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise Misconfigured(f"Port {port} is taken. Stop what uses it, or choose another with --port.") from error
-        raise Misconfigured(f"Cannot listen on {host}:{port}: {error.strerror}.") from error
+        raise Misconfigured(f"Cannot listen on {host}:{port}: {str(error.strerror).partition(' (')[0]}.") from error

@@ -26,6 +26,8 @@ _OPTIONS = {
     "fsync": "on",
     "synchronous_commit": "on",
     "max_connections": "200",
+    # A reused WAL file would keep the bytes of what was erased.
+    "wal_recycle": "off",
     # Compiling a query takes longer than any of Remnant's takes to run.
     "jit": "off",
     # Statements and the details of errors can quote memories.
@@ -99,8 +101,14 @@ class Postgres:
         if self._account is None:
             return str(folder)
         if folder.stat().st_uid != self._account.pw_uid:
-            for path in (*folder.rglob("*"), folder):
-                os.chown(path, self._account.pw_uid, self._account.pw_gid, follow_symlinks=False)
+            try:
+                for path in (*folder.rglob("*"), folder):
+                    os.chown(path, self._account.pw_uid, self._account.pw_gid, follow_symlinks=False)
+            except OSError as error:
+                raise Misconfigured(
+                    f"Postgres refuses to run as root, and {folder} cannot be given to '{self._account.pw_name}' "
+                    f"({error.strerror}). Run as an ordinary user, or use another --data-dir."
+                ) from error
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         self._resources.callback(os.close, descriptor)
         self._descriptors.append(descriptor)

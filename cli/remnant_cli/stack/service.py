@@ -1,12 +1,13 @@
 """`remnant up`, from an empty folder to a service that answers."""
 
 import http.client
-import json
 import os
 import secrets
 import shlex
 from contextlib import closing, suppress
 from functools import partial
+
+import msgspec
 
 from remnant_cli.database import with_database
 from remnant_cli.environment import own_variables, read_settings
@@ -40,6 +41,13 @@ Store a memory, then ask for it:
 Ctrl-C stops it."""
 
 
+class _Health(msgspec.Struct):
+    redis: str
+    qdrant: str
+    graph: str
+    workers: int
+
+
 def run_service(folder: DataFolder, settings: Settings, workers: int) -> None:
     with suppress(Stopped), folder.locked(), Supervisor(folder) as supervisor:
         supervisor.stop_on_signals()
@@ -53,7 +61,9 @@ def run_service(folder: DataFolder, settings: Settings, workers: int) -> None:
                 folder.publish(variables)
                 supervisor.start(_process("api", "api", variables))
                 crew = [supervisor.start(_process(f"worker-{n + 1}", "worker", variables)) for n in range(workers)]
-                supervisor.wait_until(partial(_is_serving, settings.port, workers), "The service")
+                silent = _await_service(supervisor, settings.port, workers)
+            for variable in silent:
+                say(f"warning: The store at {variable} does not answer. The service is degraded until it does.")
             print(_WELCOME.format(url=url, key_file=shlex.quote(str(folder.api_key)), logs=folder.logs), flush=True)
             try:
                 supervisor.watch()
@@ -86,11 +96,22 @@ def _process(name: str, command: str, variables: dict[str, str]) -> Command:
     return Command(name=name, arguments=python_module("remnant_cli", command), environment=environment)
 
 
-def _is_serving(port: int, workers: int) -> bool:
+def _health(port: int) -> _Health | None:
     try:
         with closing(http.client.HTTPConnection(_HOST, port, timeout=5)) as connection:
             connection.request("GET", "/health")
             response = connection.getresponse()
-            return response.status == 200 and json.load(response)["workers"] >= workers
-    except (OSError, http.client.HTTPException):
-        return False
+            return msgspec.json.decode(response.read(), type=_Health) if response.status == 200 else None
+    except (OSError, http.client.HTTPException, msgspec.DecodeError):
+        return None
+
+
+def _await_service(supervisor: Supervisor, port: int, workers: int) -> list[str]:
+    """Returns the variables that name a store which does not answer. The service runs without it."""
+
+    def serving() -> _Health | None:
+        return health if (health := _health(port)) and health.workers >= workers else None
+
+    health = supervisor.wait_until(serving, "The service")
+    states = {"REMNANT_REDIS_URL": health.redis, "REMNANT_QDRANT_URL": health.qdrant, "REMNANT_NEO4J_URL": health.graph}
+    return [variable for variable, state in states.items() if state == "down" and variable in own_variables()]

@@ -4,7 +4,8 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterable
-from typing import NoReturn, Self
+from contextlib import suppress
+from typing import NoReturn, Self, TypeVar
 
 from remnant_cli import failures
 from remnant_cli.stack.child import Child, Command
@@ -12,6 +13,8 @@ from remnant_cli.stack.folder import DataFolder
 from remnant_cli.stack.leftovers import record_children, stop_leftovers
 from remnant_cli.stack.progress import say
 from remnant_core.errors import Unavailable
+
+Sign = TypeVar("Sign")
 
 _FIRST_DELAY_SECONDS = 0.25
 _LONGEST_DELAY_SECONDS = 15
@@ -67,13 +70,14 @@ class Supervisor:
         if step.process.returncode:
             raise step.failure()
 
-    def wait_until(self, ready: Callable[[], bool], what: str) -> None:
+    def wait_until(self, ready: Callable[[], Sign | None], what: str) -> Sign:
         deadline = time.monotonic() + _READY_SECONDS
-        while not ready():
+        while not (sign := ready()):
             if time.monotonic() > deadline:
                 raise Unavailable(f"{what} did not become ready. See the logs in {self._folder.logs}.")
             self._tend()
             time.sleep(0.05)
+        return sign
 
     def watch(self) -> NoReturn:
         """From here on only a signal or a misconfigured child ends the service."""
@@ -105,14 +109,16 @@ class Supervisor:
         if self._signalled:
             raise Stopped
         for child in self._children:
-            child.trim_log()
+            with suppress(OSError):  # a full disk is no reason to stop watching
+                child.trim_log()
             if child is but or child.process.poll() is None:
                 continue
             if child.restart_at is None:
                 self._plan_restart(child)
             elif time.monotonic() >= child.restart_at:
                 child.start()
-                self._record()
+                with suppress(OSError):
+                    self._record()
 
     def _plan_restart(self, child: Child) -> None:
         now = time.monotonic()
