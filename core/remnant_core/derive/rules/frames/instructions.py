@@ -1,0 +1,176 @@
+"""Standing instructions to the agent. An order for this once is not one."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from remnant_core.derive.proposals import Claim
+from remnant_core.derive.rules.findings import Finding, ended, stated
+from remnant_core.derive.rules.frames.tools import dropping, using
+from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
+from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.lexicon import WORDS, Form, singular
+from remnant_core.derive.rules.grammar.phrases import attachments, canonical, complement, is_vague
+from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, join_words, lows
+from remnant_core.derive.rules.grammar.verbs import read_verb
+from remnant_core.facts.model import FactType
+
+# Ways of answering that exclude each other: "[style units]" lists "metric/celsius" and so on, a value with its synonyms.
+_STYLES = {
+    synonym: (name.removeprefix("style "), entry.split("/")[0])
+    for name, entries in KNOWN.items()
+    if name.startswith("style ")
+    for entry in entries
+    for synonym in entry.split("/")
+}
+_REPLIES = frozenset(
+    {"answer", "answers", "reply", "replies", "response", "responses", "respond", "explanations", "summaries"}
+)
+_STANDING = (WORDS["now"] - {"now", "instead"}) | {
+    "always",
+    "never",
+    "ever",
+    "by default",
+    "default",
+    "whenever",
+    "every",
+    "no longer",
+}
+_GIVING = ("use", "add", "include", "put", "give", "show", "provide", "write", "send")
+_TURNED = {"i": "they", "am": "are", "me": "them", "my": "their", "we": "they", "our": "their", "us": "them"}
+
+
+def instructions(clause: Clause) -> Iterator[Finding]:
+    order = _order(clause)
+    if order is None or clause.words & WORDS["passing"]:
+        return
+    verb, rest, negated, lifted = order
+    groups = attachments(rest)
+    who = clause.discourse.writer
+    cut = next((at for at, t in enumerate(rest) if t.low in ("instead of", "rather than", "not")), len(rest))
+    wanted, rejected = rest[:cut], rest[cut + 1 :]
+    condition = (
+        clause.following
+        if lows(clause.following)[:1] in (["when"], ["whenever"], ["if"], ["unless"], ["before"])
+        else ()
+    )
+    condition = condition or _leading_condition(clause)
+    standing = (
+        bool(_STANDING.intersection(lows(clause.sentence)))
+        or clause.says("stop", "quit")
+        or lifted
+        or bool(condition and condition[0].low == "when" and lows(condition)[1:2] in (["i"], ["you"]))
+    )
+    style = None if condition else _style(verb, wanted, clause)
+    if (
+        verb not in KNOWN["orders"]
+        or any(t.low in ("this", "that", "these", "it") for t in wanted[:1])
+        and not (style and standing)
+    ):
+        return
+    if not standing and not (style and (_REPLIES.intersection((verb, *lows(rest))) or rejected or clause.changed)):
+        if not (verb == "use" and kind_of(groups[0][1]) and (rejected or clause.changed)):
+            return
+    words = [_TURNED.get(t.low, t.text) for t in (*rest, *condition) if t.kind is not Kind.MARK or t.low == ","]
+    manner = "never" if "never" in clause.words else "not" if negated else "always" * ("always" in clause.words)
+    lead = "not to" if manner == "not" else f"to {manner}".strip()
+    text = f"{who.label[0].upper()}{who.label[1:]} wants the assistant {lead} {join_words([verb, *words]).rstrip(',')}."
+    if style and negated:
+        yield ended(who, [f"reply_{style[0]}"], style[1])
+    elif style:
+        yield stated(who, f"reply_{style[0]}", style[1], text, FactType.INSTRUCTION, one=True, importance=0.85)
+    elif verb == "use" and kind_of(tool := groups[0][1]) and not condition:
+        if negated:
+            yield stated(
+                who,
+                "forbids",
+                canonical(tool),
+                text,
+                FactType.INSTRUCTION,
+                ends=dropping(who, tool).ends,
+                importance=0.85,
+            )
+        else:
+            for finding in using(clause, clause.discourse.group, tool, True, clause.after("for")):
+                allowed = Claim(who.key, "forbids", canonical(tool))
+                yield replace(
+                    finding, text=text, kind=FactType.INSTRUCTION, ends=(*finding.ends, allowed), importance=0.85
+                )
+    elif wanted and not (len(wanted) == 1 and is_vague(wanted)):
+        value = _value(verb, wanted, condition)
+        own, opposite = ("forbids", "instruction") if negated else ("instruction", "forbids")
+        if lifted:
+            yield ended(who, [opposite], value)
+        else:
+            ends = [
+                Claim(who.key, opposite, value),
+                *[Claim(who.key, own, _value(verb, rejected, ()))] * bool(rejected),
+            ]
+            yield stated(who, own, value, text, FactType.INSTRUCTION, ends=ends, importance=0.85)
+
+
+def _order(clause: Clause) -> tuple[str, Tokens, bool, bool] | None:
+    """The verb, its complement, whether it is forbidden, and whether an earlier rule is only being lifted."""
+    verb, rest, subject = clause.verb, clause.rest, lows(clause.subject_words)
+    words = lows(rest)
+    told = clause.imperative or (
+        subject == ["you"] and (verb.modal in ("should", "must", "can") or clause.says("need", "have"))
+    )
+    lemma, negated, lifted, skip = verb.lemma, verb.negated, verb.modal == "can", 0
+    if subject == ["i"] and clause.says("want", "like", "need", "prefer") and words[:2] == ["you", "to"]:
+        skip = 2
+    elif not told:
+        return None
+    elif clause.says("need", "have") and words[:1] == ["to"]:
+        skip, lifted = 1, negated
+    elif clause.says("stop", "quit", "avoid") and rest and rest[0].form & Form.GERUND:
+        return rest[0].lemma, rest[1:], True, lifted
+    elif clause.says("stop") and words[:2] == ["with", "the"]:
+        return "use", rest[2:], True, False
+    elif clause.says("remember", "make", "be", "feel") and "to" in words[:2]:
+        skip = words.index("to") + 1
+        lifted = words[0] == "free"
+    if skip:
+        if not (inner := read_verb(rest, skip, Form.BASE)):
+            return None
+        lemma, negated, rest = inner.lemma, negated != inner.negated, rest[inner.end :]
+    return lemma, rest, negated, lifted
+
+
+def _leading_condition(clause: Clause) -> Tokens:
+    before = [token for token in clause.sentence if token.end <= clause.tokens[0].start]
+    return complement(before) if lows(before)[:1] in (["when"], ["whenever"]) else ()
+
+
+def _style(verb: str, wanted: Tokens, clause: Clause) -> tuple[str, str] | None:
+    words = lows(wanted)
+    about_replies = bool(_REPLIES.intersection((verb, *words))) or verb in (
+        "be",
+        "talk",
+        "speak",
+        "write",
+        "switch",
+        "keep",
+        "stick",
+        "go",
+    )
+    for at, word in enumerate(words):
+        if word in KNOWN["languages"] and about_replies and not {"spelling", "british", "american"} & set(words):
+            return "language", word
+        if found := _STYLES.get(" ".join(words[at : at + 2])) or _STYLES.get(word):
+            if found[0] == "indentation" and at and wanted[at - 1].kind is Kind.NUMBER:
+                return found[0], f"{words[at - 1]} {found[1]}"
+            if found[0] not in ("length", "tone") or (about_replies and not clause.after("for")):
+                other = verb in ("keep", "write") and wanted[0].plain and not _REPLIES.intersection(words) and at > 0
+                return None if other else found
+    return None
+
+
+def _value(verb: str, wanted: Tokens, condition: Tokens) -> str:
+    """ "Add emojis to your replies" and "use emoji" are one instruction."""
+    thing: list[Token] = next((words for _, words in attachments(wanted) if words), [])
+    kept = [token for token in thing if token.low not in ("me", "any", "your", "the", "a", "an", "my", "all")]
+    if verb not in _GIVING or not kept:
+        kept = [token for token in wanted if token.plain]
+    words = [verb] * (verb not in _GIVING) + [singular(token.low) for token in kept]
+    return " ".join(words + [token.low for token in condition if token.plain]) or verb

@@ -1,0 +1,287 @@
+"""What someone uses, and their moves from one thing to another."""
+
+from collections.abc import Iterator
+
+from remnant_core.derive.proposals import Claim
+from remnant_core.derive.rules.findings import Finding, ended, stated
+from remnant_core.derive.rules.frames.vocabulary import DEVICES, KIND_NOUNS, KNOWN, is_place, kind_of
+from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.lexicon import Form
+from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_name, is_vague
+from remnant_core.derive.rules.grammar.referents import Referent, Sort
+from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
+from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence
+from remnant_core.facts.model import FactType
+
+_SWITCHING = (
+    "switch",
+    "move",
+    "migrate",
+    "change",
+    "upgrade",
+    "downgrade",
+    "port",
+    "convert",
+    "transitioned",
+    "rewrite",
+    "bump",
+)
+_TRADING = ("replace", "swap", "trade", "ditch", "drop", "abandon", "dumped", "leave", "sell")
+_DROPPING = (
+    "ditch",
+    "drop",
+    "abandon",
+    "uninstall",
+    "remove",
+    "cancel",
+    "dumped",
+    "retire",
+    "ripped",
+    "delete",
+    "scrapped",
+)
+_ALIASES = {"postgresql": "Postgres", "vscode": "VS Code", "nvim": "Neovim", "golang": "Go", "mongo": "MongoDB"}
+_HABITS = ("uses", "drinks", "eats", "plays", "takes", "has", "studies", "learns", "goes_to")
+_WHOLES = frozenset(
+    {
+        "everything",
+        "app",
+        "project",
+        "stack",
+        "repo",
+        "codebase",
+        "team",
+        "site",
+        "backend",
+        "over",
+        "work",
+        "production",
+        "prod",
+    }
+)
+
+
+def tools(clause: Clause) -> Iterator[Finding]:
+    who = clause.subject
+    if who.sort is Sort.THING or (who.sort is Sort.NAME and who.noun and who.noun[-1] in KIND_NOUNS):
+        yield from _runs_on(clause)
+    elif not who.animate or clause.imperative:
+        return
+    elif clause.says("use", "drive") or (clause.says(*_USING) and _known_tool(clause)):
+        yield from _uses(clause)
+    elif clause.news or (clause.holds and clause.verb.progressive and who.sort is Sort.GROUP and _known_tool(clause)):
+        yield from _switched(clause)
+
+
+_USING = (
+    "be",
+    "run",
+    "deploy",
+    "host",
+    "write",
+    "code",
+    "have",
+    "own",
+    "bank",
+    "build",
+    "store",
+    "track",
+    "keep",
+    "manage",
+    "do",
+    "develop",
+)
+
+
+def using(
+    clause: Clause, who: Referent, tool: Tokens, instead: bool, purpose: Tokens = (), kind: str = ""
+) -> Iterator[Finding]:
+    """`instead` ends the others of its kind, unless it is for one purpose among several."""
+    kind = kind or kind_of(tool)
+    name = _name(tool)
+    about = " ".join(lows(bare(purpose)))
+    general = (
+        not purpose
+        or about in _WHOLES
+        or head(purpose) in _WHOLES
+        or any(low in KIND_NOUNS for low in (about, head(purpose)))
+    )
+    team = who.sort is Sort.GROUP and who.key != "team" and kind not in ("", "bank", "car", "carrier", "music service")
+    label = f"{who.label}'s team" if team else who.label
+    verb = "drives" if kind == "car" else "uses"
+    served = "" if is_vague(purpose) else f"for {phrase(purpose, clause.lean)}"
+    text = sentence(label, verb, phrase(tool), served)
+    ends = [Claim(who.key, _slot(kind))] if kind and instead and general and not clause.additional else []
+    decided = who.sort is Sort.GROUP and instead
+    yield stated(who, _slot(kind), name, text, FactType.DECISION if decided else FactType.FACTUAL, ends=ends)
+
+
+def dropping(who: Referent, thing: Tokens) -> Finding:
+    """Whichever way they had it in their life, they no longer do."""
+    kind = kind_of(thing) or KIND_NOUNS.get(head(thing), "") * (head(thing) in DEVICES)
+    if kind in DEVICES:  # "the Civic" is "a 2015 Honda Civic"
+        return Finding(ends=(Claim(who.key, _slot(kind)), Claim(who.key, "has", canonical(thing))))
+    if kind:
+        return ended(who, [_slot(kind)], _name(thing))
+    value = canonical(thing)
+    habit = (Claim(who.key, f"frequency of {value}"),)
+    return Finding(ends=ended(who, (*_HABITS, "does"), value).ends + habit * who.sole)
+
+
+def _slot(kind: str) -> str:
+    return f"uses_{kind.replace(' ', '_')}" if kind else "uses"
+
+
+def _name(tool: Tokens) -> str:
+    name = canonical(tool)
+    return _ALIASES.get(name.lower(), name)
+
+
+def _known_tool(clause: Clause) -> Tokens:
+    if clause.says("be"):
+        candidates = (
+            [clause.after("on", "with")]
+            if not clause.object
+            else [clause.object[:-1]] * (head(clause.object) in ("user", "shop"))
+        )
+    elif clause.says("have", "own"):
+        candidates = [clause.object] * (kind_of(clause.object) in DEVICES)
+    else:
+        candidates = [
+            clause.after("on", "in", "with", "to", "via", "through"),
+            clause.object if clause.says("run", "write") else (),
+        ]
+    return next((words for words in candidates if kind_of(words) and not is_place(words)), ())
+
+
+def _uses(clause: Clause) -> Iterator[Finding]:
+    who = clause.subject
+    direct = clause.says("use", "drive")
+    things = clause.object if direct else _known_tool(clause)
+    purpose = (
+        clause.after("for", "as")
+        if direct or things is clause.object
+        else clause.object
+        if not clause.says("be")
+        else ()
+    )
+    if clause.verb.passive or (clause.says("drive") and not (things and things[0].low in ("a", "an"))):
+        return
+    instead = (
+        clause.changed and not clause.verb.shifted or clause.says("drive") or clause.has("instead of", "rather than")
+    )
+    for at, tool in enumerate(conjuncts(things)):
+        if is_vague(tool) or len(tool) > 5 or tool[0].form & Form.GERUND:
+            continue
+        if clause.over:
+            yield dropping(who, tool)
+        elif clause.holds and (kind := "car" if clause.says("drive") else kind_of(tool)):
+            yield from using(clause, who, tool, instead and at == 0, purpose, kind)
+        elif clause.holds:
+            yield stated(who, "uses", _name(tool), retell(clause, tool if len(conjuncts(things)) > 1 else None))
+    if clause.holds and not is_vague(old := clause.after("instead of", "rather than", "not")):
+        yield dropping(who, old)
+
+
+def _switched(clause: Clause) -> Iterator[Finding]:
+    who, thing = clause.subject, clause.object
+    old: Tokens = ()
+    new: Tokens = ()
+    purpose = clause.after("for")
+    if clause.says(*_SWITCHING) or (clause.says("go") and (clause.has("from") or clause.particle == "back")):
+        old = clause.after("from", "off") or clause.after("away")
+        old = old[1:] if lows(old)[:1] == ["of"] else old
+        new, purpose = (
+            clause.after("to", "onto") or (clause.after("in") if clause.says("rewrite") else ()),
+            thing or purpose,
+        )
+        if clause.says("move", "go", "change", "convert", "bump", "rewrite") and not (
+            kind_of(new) or kind_of(old) or (is_name(old) and not is_place(old) and not clause.says("go"))
+        ):
+            return
+        if new and new[0].kind is not Kind.WORD and kind_of(thing):  # "upgraded Postgres to 16"
+            new, old, purpose = [*thing[:1], *new], (), ()
+        elif (
+            thing
+            and not kind_of(new)
+            and not old
+            and (noun := head(thing).removesuffix("s")) in KIND_NOUNS
+            and is_name(new)
+        ):
+            yield from using(clause, who, new, True, kind=KIND_NOUNS[noun])
+            return
+        elif thing and not kind_of(new) and not is_name(old):
+            return
+    elif clause.says(*_TRADING) and (new := clause.after("with", "for", "in favor of", "in favour of")):
+        old, purpose = thing or clause.after("in", "out"), ()
+        if clause.says("leave", "sell") and not kind_of(new):
+            new = ()
+    elif clause.says(*_DROPPING) or (clause.says("get") and lows(thing)[:2] == ["rid", "of"]):
+        old = thing[2:] if clause.says("get") else thing or clause.after("out")
+        if head(old) in ("subscription", "membership", "account") and not is_vague(old):
+            yield dropping(who, old)
+            old = bare(old)[:-1]
+    elif (
+        clause.says("buy", "get", "pick")
+        and kind_of(new := thing or clause.after("up")) in DEVICES
+        and not clause.has("for")
+    ):
+        yield from using(clause, who, new, instead=kind_of(new) == "phone" or "new" in clause.words)
+        return
+    elif clause.says("adopt", "standardise", "standardize") and kind_of(new := thing or clause.after("on")):
+        pass
+    else:
+        return
+    if old and not is_vague(old):
+        yield dropping(who, old)
+    if (
+        new
+        and not is_vague(new)
+        and len(new) <= 5
+        and not (new[0].form & Form.BASE and not kind_of(new) and len(new) > 1)
+    ):
+        if kind_of(new) or (kind_of(old) and is_name(new)):
+            yield from using(
+                clause,
+                who,
+                new,
+                not old or kind_of(old) != kind_of(new) or kind_of(new) in DEVICES or not purpose,
+                purpose,
+                kind_of(new) or kind_of(old),
+            )
+        elif head(new) in KNOWN["drinks"]:
+            yield stated(who, "drinks", canonical(new), sentence(who.label, "drinks", spell(new)))
+        elif new[0].kind is not Kind.NUMBER and not clause.says("drop", "leave"):
+            yield stated(who, "uses", canonical(new), sentence(who.label, "has switched to", phrase(new)))
+
+
+def _runs_on(clause: Clause) -> Iterator[Finding]:
+    """ "Our backend is written in Go", "my editor is Helix", "the site now runs on Netlify"."""
+    subject = clause.subject
+    if not subject.owner or not subject.owner.animate:
+        return
+    named = KIND_NOUNS.get(" ".join(subject.noun)) or KIND_NOUNS.get(
+        subject.noun[-1] if subject.noun[0] in ("main", "primary", "default", "daily") else "", ""
+    )
+    tool: Tokens = ()
+    if clause.says("be") and named and (kind_of(clause.object) or is_name(clause.object)):
+        tool = clause.object
+    elif clause.says("use", "run") and kind_of(clause.object):
+        tool = clause.object
+    elif clause.says("be", "run", "write", "build", "host", "deploy", "live", "store", "base", "rewrite", *_SWITCHING):
+        tool = clause.after("to") if clause.says(*_SWITCHING) else clause.after("on", "in", "with", "to")
+        tool = tool if kind_of(tool) and not is_place(tool) else ()
+    if not tool:
+        return
+    moved = clause.news and clause.says("rewrite", *_SWITCHING)
+    if clause.over:
+        yield dropping(subject.owner, tool)
+    elif clause.holds or moved:
+        owner = subject.owner
+        direct = tool is clause.object and clause.says("be")
+        kind = kind_of(tool) or named
+        purpose = () if direct else clause.subject_words
+        for finding in using(clause, owner, tool, direct or moved or clause.changed, purpose, kind):
+            yield finding if moved else Finding(finding.claim, retell(clause), finding.kind, ends=finding.ends)
+        if old := clause.after("from", "instead of"):
+            yield dropping(owner, old)

@@ -1,0 +1,1 @@
+"""A shallow grammar of English: from text to the clauses that it asserts."""

@@ -1,0 +1,214 @@
+"""Keeps the clauses that a sentence asserts, and drops what it asks, supposes, reports or hedges."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.lexicon import FINITE, PREPOSITIONS, WORDS, Form
+from remnant_core.derive.rules.grammar.phrases import attachments, complement
+from remnant_core.derive.rules.grammar.referents import NOBODY, Discourse, Referent, Sort
+from remnant_core.derive.rules.grammar.segments import Core, Segment, asks, find_core, skip_openers, split
+from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, lows
+from remnant_core.derive.rules.grammar.verbs import Tense, read_verb
+
+_UNASSERTED = frozenset({"or", "before", "until", "once", "whenever", "where", "which"})
+_COORDINATING = frozenset({"and", ",", "then", "or", "so"})
+_TIMES = frozenset({"when", "whenever", "while"})
+_WONDERING = frozenset({"wondering", "wonder", "know", "sure", "see", "ask", "check", "curious", "asking"})
+
+
+def holds_phrase(tokens: Tokens, entries: frozenset[str]) -> bool:
+    words = lows(tokens)
+    spelt = f" {' '.join(words)} "
+    return not entries.isdisjoint(words) or any(f" {entry} " in spelt for entry in entries if " " in entry)
+
+
+def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datetime) -> Iterator[Clause]:
+    segments = split(_uncleft(sentence))
+    asked = sentence[-1].low == "?"
+    if asked and not any(asks(sentence, skip_openers(sentence, segment.offset)) for segment in segments):
+        segments = segments[:-1] if any(s.link != "," for s in segments[1:]) else []  # "I live in Paris?"
+    bygone = holds_phrase(sentence, WORDS["bygone"])
+    careless = not any(token.capital for token in sentence[1:]) and sentence[0].text.islower()
+    previous: Clause | None = None
+    lead: list[Token] = []
+    doubted = supposed = False
+    for at, segment in enumerate(segments):
+        tokens, link = segment.tokens, segment.link
+        before = segments[at - 1].tokens if at else []
+        after = segments[at + 1] if at + 1 < len(segments) else None
+        start = skip_openers(tokens, 0)
+        supposed = (supposed and link not in ("but", ";")) or (link in WORDS["conditions"] and not _wonders(before))
+        if link in ("", "that") and before:
+            doubted = not (_vouches(before) or (not doubted and previous is None and _is_adverbial(before)))
+        elif before and before[-1].low in WORDS["reporting"] and link in (",", ":"):
+            supposed = True
+        elif link not in _COORDINATING or (link == "," and start < len(tokens) and tokens[start].low in ("i", "we")):
+            doubted = link in _UNASSERTED or link in WORDS["conditions"]
+        questioning = asks([*tokens, sentence[-1]], start)
+        core = None if questioning else find_core(tokens, start)
+        subject = discourse.resolve(tokens[core.start : core.verb_start]) if core else NOBODY
+        imperative = implied = False
+        if core is None and not questioning:
+            core, subject, imperative = _without_subject(tokens, start, link, previous, discourse, before)
+            implied = not imperative and (previous is None or previous.implied) and link != "who"
+        if core is None:
+            doubted |= questioning
+            lead = tokens if _is_adverbial(tokens) else []
+            previous = None
+            continue
+        whole = [*lead, *tokens]
+        rest = complement(tokens[core.verb.end :])
+        clause = Clause(
+            subject=subject,
+            subject_words=tokens[core.start : core.verb_start],
+            verb=core.verb,
+            verb_words=tokens[core.verb_start : core.verb.end],
+            rest=rest,
+            groups=attachments(rest),
+            tokens=whole,
+            sentence=sentence,
+            following=[token for token in sentence if token.start >= tokens[-1].end],
+            words=frozenset(token.low for token in whole if not token.capital),
+            discourse=discourse,
+            said_at=said_at,
+            imperative=imperative,
+            implied=implied,
+            background=bygone or link in ("when", "while") or _is_overtaken(after),
+            conditional=link in _TIMES or bool(after and after.link in _TIMES) or _follows_time(segments, at),
+            careless=careless,
+        )
+        previous, lead = clause, []
+        on_condition = (
+            after is not None and after.link in WORDS["conditions"] and not _wonders(tokens) and not imperative
+        )
+        if not (doubted or supposed or on_condition or clause.words & WORDS["hedges"]):
+            yield clause
+        if subject.sort is Sort.THING:
+            discourse.thing = subject
+        elif subject.sort in (Sort.PERSON, Sort.NAME):
+            discourse.people = [subject]
+
+
+def _without_subject(
+    tokens: Tokens, start: int, link: str, previous: Clause | None, discourse: Discourse, before: Tokens
+) -> tuple[Core | None, Referent, bool]:
+    """A clause that shares the last one's subject, leaves out "I", or gives an order."""
+    if start >= len(tokens):
+        return None, NOBODY, False
+    if link == "who":
+        people = discourse.mentioned(before[-5:])
+        verb = read_verb(tokens, start, FINITE)
+        named = people and before[-1].text in (people[-1].label.split()[-1], *people[-1].noun)
+        return (Core(start, start, verb), people[-1], False) if verb and named else (None, NOBODY, False)
+    if link in ("since", "after") and (verb := read_verb(tokens, start, Form.GERUND)) and link == "since":
+        return Core(start, start, replace(verb, tense=Tense.PERFECT, progressive=False)), discourse.writer, False
+    shares = previous is not None and link in ("and", "but", ",", "then") and not previous.imperative
+    if shares and previous and (verb := read_verb(tokens, start, FINITE | Form.GERUND)):
+        form, last = tokens[verb.end - 1].form, previous.verb
+        if tokens[start].form & Form.BASE and (last.modal or last.tense is Tense.FUTURE or "to" in previous.words):
+            if "to" not in previous.words or any(
+                _is_infinitive(previous.tokens, n) for n in range(len(previous.tokens))
+            ):
+                return None, NOBODY, False  # "I want to quit and move to Oslo"
+        if (
+            last.negated
+            and not verb.negated
+            and link != "but"
+            and not (last.shifted or form & Form.PAST or previous.ceased)
+        ):
+            return None, NOBODY, False
+        if last.tense is Tense.USED_TO and link != "but" and tokens[start].form & Form.BASE:
+            verb.tense = Tense.USED_TO
+        if previous.subject.speaks or not (tokens[start].form == Form.BASE or verb.progressive):
+            if not (link == "," and tokens[start].form == Form.BASE and "please" in lows(tokens)):
+                return Core(start, start, verb), previous.subject, False
+    if link in ("", "that", "when", "while", "which", "where", "as"):
+        return None, NOBODY, False
+    if verb := read_verb(tokens, start, Form.PAST | Form.GERUND):
+        if not verb.modal and verb.tense is not Tense.FUTURE and not _has_later_verb(tokens[verb.end :]):
+            ordered = tokens[start].form & Form.BASE and tokens[start].lemma != "quit"
+            return Core(start, start, verb), discourse.writer, bool(ordered)
+    elif tokens[start].low in ("been", "gone", "am") and (
+        verb := read_verb(tokens, start, Form.PARTICIPLE | Form.THIRD)
+    ):
+        verb.tense = Tense.PRESENT if tokens[start].low == "am" else Tense.PERFECT
+        return Core(start, start, verb), discourse.writer, False
+    elif verb := read_verb(tokens, start, Form.BASE):
+        told = verb.lemma in ("live", "hate", "own", "drive") or not {"anymore", "any more", "no longer"}.isdisjoint(
+            lows(tokens)
+        )
+        return Core(start, start, verb), discourse.writer, not (told and verb.lemma in _SELF_REPORTS)
+    return None, NOBODY, False
+
+
+_SELF_REPORTS = frozenset({"live", "hate", "own", "drive", "work", "eat", "drink", "smoke", "like", "play", "have"})
+
+
+def _is_infinitive(tokens: Tokens, at: int) -> bool:
+    return tokens[at].low == "to" and at + 1 < len(tokens) and bool(tokens[at + 1].form & Form.BASE)
+
+
+def _has_later_verb(rest: Tokens) -> bool:
+    """ "Living in Rome is a dream" has a subject after all."""
+    return any(
+        t.low in ("is", "was", "has", "would", "will", "can", "sounds", "seems", "makes", "helps", "means")
+        for t in rest
+    )
+
+
+def _wonders(tokens: Tokens) -> bool:
+    """After "I wonder", "if" asks a question and sets no condition."""
+    return bool(tokens) and tokens[-1].low in _WONDERING
+
+
+def _vouches(tokens: Tokens) -> bool:
+    """Whether these words commit the writer to the clause that follows: "I forgot to mention", "I'm glad"."""
+    words = lows(tokens)
+    if words[-3:] in (["let", "you", "know"], ["to", "tell", "you"], ["i", "tell", "you"]) or words[-2:] == [
+        "to",
+        "say",
+    ]:
+        return True
+    return words[-1] in WORDS["factive"] and not {"not", "never", "he", "she", "they"} & set(words[-3:])
+
+
+def _is_adverbial(tokens: Tokens) -> bool:
+    start = skip_openers(tokens, 0)
+    return start == len(tokens) or tokens[start].low in PREPOSITIONS or tokens[start].low in WORDS["bygone"]
+
+
+def _follows_time(segments: list[Segment], at: int) -> bool:
+    return (
+        at > 0
+        and segments[at].link in (",", "")
+        and segments[at - 1].link in _TIMES
+        and (at == 1 or segments[at].link == "")
+    )
+
+
+def _is_overtaken(following: Segment | None) -> bool:
+    return following is not None and following.link == "before"
+
+
+def _uncleft(tokens: list[Token]) -> list[Token]:
+    """ "Rooibos is what I drink" becomes "I drink rooibos"."""
+    words = lows(tokens)
+    for at in range(1, min(6, len(words) - 3)):
+        if words[at] in ("is", "are") and words[at + 1] in ("what", "where") and words[at + 2] in ("i", "we"):
+            verb, focus = read_verb(tokens, at + 3, FINITE), tokens[skip_openers(tokens, 0) : at]
+            if verb is None or not focus or not all(t.plain or t.low in ("the", "a") for t in focus):
+                break
+            if words[at + 1] == "where":
+                focus = [replace(tokens[at], text="in", low="in", lemma="", form=Form(0)), *focus]
+            elif len(focus) == 1 and focus[0].text.istitle() and verb.lemma in ("drink", "eat", "play", "like", "love"):
+                focus = [replace(focus[0], text=focus[0].low, capital=False)]
+            cut = verb.end + (verb.end < len(tokens) and words[verb.end] in PREPOSITIONS and words[at + 1] == "what")
+            return [
+                *tokens[at + 2 : cut],
+                *focus,
+                *(t for t in tokens[cut:] if t.kind is not Kind.MARK or t.low != "."),
+            ]
+    return tokens

@@ -1,0 +1,226 @@
+"""Cuts a sentence where one clause ends and the next begins, and finds each one's subject and verb."""
+
+from msgspec import Struct
+
+from remnant_core.derive.rules.grammar.lexicon import (
+    ADVERBS,
+    DETERMINERS,
+    FINITE,
+    LINKS,
+    MODALS,
+    NEGATIONS,
+    PREPOSITIONS,
+    RELATIONS,
+    WORDS,
+    Form,
+)
+from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, word
+from remnant_core.derive.rules.grammar.verbs import Verb, read_verb
+
+_SKIPPED = ADVERBS | WORDS["openers"] | {",", "so", "and", "but", "then", "plus", "that"}
+_STOPS = frozenset({";", ":", "—", "–", "-", "--", "...", "…", "(", ")"})
+_SUBJECT_PRONOUNS = frozenset({"i", "we", "he", "she", "it", "they", "you", "there", "that", "this"})
+_AUXILIARIES = MODALS | {"am", "is", "are", "was", "were", "has", "have", "had", "do", "does", "did"}
+_ALWAYS_LINKS = WORDS["conditions"] | {
+    "because",
+    "although",
+    "which",
+    "who",
+    "where",
+    "when",
+    "whenever",
+    "but",
+    "while",
+}
+_LONGEST_SUBJECT = 8
+
+
+class Core(Struct, frozen=True):
+    """A subject, which may be empty, and its verb, as positions in the tokens."""
+
+    start: int
+    verb_start: int
+    verb: Verb
+
+
+class Segment(Struct):
+    link: str  # the word or mark that joins it to the one before; "" where it is embedded with none
+    tokens: list[Token]
+    offset: int
+
+
+def tidy_appositions(tokens: list[Token]) -> list[Token]:
+    """Turns "my sister, Ana," and "Ana, my sister," into "my sister Ana", and "New number: 5" into a clause."""
+    tokens = [t for at, t in enumerate(tokens) if t.low != "." or at == len(tokens) - 1]
+    for at in range(len(tokens) - 2, 0, -1):
+        if at + 1 >= len(tokens) or tokens[at].low not in (",", ":"):
+            continue
+        before, end = tokens[at - 1], at + 1
+        if tokens[at].low == ":":
+            start = next((n + 1 for n in range(at - 1, -1, -1) if tokens[n].kind is Kind.MARK), 0)
+            label = [t.low for t in tokens[start:at]]
+            if "new" in label[:3] and tokens[end].plain and not set(label) & _AUXILIARIES:
+                tokens[at] = word(",", before) if "i" in label else word("is", before)
+            continue
+        if before.low in RELATIONS or before.low in WORDS["pets"]:
+            while end < len(tokens) and tokens[end].capital:
+                end += 1
+            if end > at + 1 and (end == len(tokens) or tokens[end].kind is Kind.MARK):
+                closes = end + 1 < len(tokens) and tokens[end].low == "," and read_verb(tokens, end + 1, FINITE)
+                tokens[at : end + bool(closes)] = tokens[at + 1 : end]
+        elif before.capital and tokens[end].low in ("my", "our") and (at == 1 or not tokens[at - 2].capital):
+            end = next((n for n in range(at + 2, min(at + 6, len(tokens))) if tokens[n].low == ","), 0)
+            if end and tokens[end - 1].low in RELATIONS:
+                tokens[at - 1 : end + 1] = [*tokens[at + 1 : end], before]
+    return tokens
+
+
+def skip_openers(tokens: Tokens, at: int) -> int:
+    while at < len(tokens):
+        token = tokens[at]
+        following = tokens[at + 1] if at + 1 < len(tokens) else token
+        if token.low in PREPOSITIONS and following.kind is Kind.DATE:
+            at += 2
+        elif token.low == "that" and following.low in _AUXILIARIES:
+            break
+        elif token.low in ("update", "note", "no", "right", "great", "cool") and following.kind is not Kind.MARK:
+            if following.low not in ("i", "we"):
+                break
+            at += 1
+        elif token.low in _SKIPPED or token.kind is Kind.DATE or (token.kind is Kind.MARK and token.low not in _STOPS):
+            at += 1
+        else:
+            break
+    return at
+
+
+def find_core(tokens: Tokens, at: int) -> Core | None:
+    """The subject and finite verb that begin at `at`."""
+    if at >= len(tokens):
+        return None
+    first = tokens[at]
+    if first.low in _SUBJECT_PRONOUNS and (verb := read_verb(tokens, at + 1, FINITE)):
+        return Core(at, at + 1, verb)
+    if not (first.plain or first.low in DETERMINERS or first.low == "me"):
+        return None
+    if first.form and at + 1 < len(tokens) and not tokens[at + 1].plain and tokens[at + 1].low not in _AUXILIARIES:
+        if tokens[at + 1].low not in ADVERBS or not first.form & Form.BASE:
+            return None
+    for end in range(at + 1, min(at + _LONGEST_SUBJECT, len(tokens) - 1) + 1):
+        last, token = tokens[end - 1], tokens[end]
+        if last.plain or last.low == "i":
+            plural = last.low == "i" or (last.low.endswith("s") and not last.capital)
+            verb = read_verb(tokens, end, FINITE if plural or token.low in _AUXILIARIES else Form.THIRD | Form.PAST)
+            if verb and not _is_still_the_subject(tokens, end):
+                return Core(at, end, verb)
+        joins = token.low == "and" and end + 1 < len(tokens) and (tokens[end + 1].low == "i" or first.low == "me")
+        inner = token.low in ("'s", "of", "for") or (
+            last.low in ("of", "for", "and") and token.low in ("the", "my", "our")
+        )
+        if not (token.plain or joins or inner or (token.low == "i" and last.low == "and")):
+            break
+    return None
+
+
+def _is_still_the_subject(tokens: Tokens, at: int) -> bool:
+    """In "my team meetings are" and "the release notes moved", what looks like a verb is a noun."""
+    if not tokens[at].plain:
+        return False
+    for token in tokens[at + 1 : at + 3]:
+        if token.low in ("is", "are", "was", "were", "has"):
+            return True
+        if not token.plain or token.capital:
+            break
+    following = tokens[at + 1] if at + 1 < len(tokens) else None
+    return bool(
+        following
+        and tokens[at].form & (Form.THIRD | Form.BASE)
+        and following.form & Form.PAST
+        and following.low.endswith("ed")
+    )
+
+
+def asks(tokens: Tokens, at: int) -> bool:
+    """Whether a question begins at `at`."""
+    if at + 1 >= len(tokens):
+        return False
+    first, second = tokens[at], tokens[at + 1]
+    if second.low == "not" and at + 2 < len(tokens):
+        second = tokens[at + 2]
+    if first.low in _AUXILIARIES:
+        asked = tokens[-1].low == "?" and (second.low in DETERMINERS or second.capital)
+        return asked or second.low in _SUBJECT_PRONOUNS
+    return first.low in ("what", "how", "why", "any") or (
+        first.low in WORDS["wh"] and tokens[-1].low == "?" and (at == 0 or second.low in _AUXILIARIES)
+    )
+
+
+def split(tokens: list[Token]) -> list[Segment]:
+    segments = [Segment("start", [], 0)]
+    for at, token in enumerate(tokens):
+        current, low = segments[-1], token.low
+        if low in _STOPS or (
+            not token.capital and (low in LINKS or low == "," or low in WORDS["conditions"]) and _opens(tokens, at)
+        ):
+            if current.tokens or low in _STOPS:
+                segments.append(Segment(low, [], at + 1))
+            elif low not in (",", "that") and current.link not in WORDS["conditions"]:
+                current.link, current.offset = low, at + 1
+            continue
+        if _embeds(tokens, at, current):
+            segments.append(Segment("", [], at))
+        segments[-1].tokens.append(token)
+    return [segment for segment in segments if segment.tokens]
+
+
+def _opens(tokens: Tokens, at: int) -> bool:
+    low = tokens[at].low
+    if low in _ALWAYS_LINKS:
+        return not (at == 0 and asks(tokens, at))
+    if at + 1 < len(tokens) and tokens[at + 1].low in _ALWAYS_LINKS:
+        return True
+    start = skip_openers(tokens, at + 1)
+    if start >= len(tokens):
+        return False
+    if low == "and" and tokens[start].low == "i" and _is_joint_subject(tokens, at):
+        return False
+    if asks(tokens, start) or find_core(tokens, start) or tokens[start].low in ("i", "we", "let"):
+        return True
+    if low in ("since", "after"):
+        return bool(tokens[start].form & Form.GERUND)
+    if low not in (",", "and", "so", "then") or not (
+        verb := read_verb(tokens, start, (FINITE | Form.GERUND) if low == "," else FINITE)
+    ):
+        return False
+    # In "I like music and dance" the last word is a noun; a verb has something after it.
+    after = tokens[verb.end] if verb.end < len(tokens) else None
+    certain = tokens[start].low in _AUXILIARIES | NEGATIONS or tokens[start].form & Form.PAST
+    if tokens[start].form == Form.GERUND:
+        return tokens[start].lemma in ("live", "work", "use", "go", "switch")
+    return bool(certain) or (after is not None and after.kind is not Kind.MARK and after.low not in ("and", "or"))
+
+
+def _is_joint_subject(tokens: Tokens, at: int) -> bool:
+    """ "My wife and I", as opposed to "I love my wife and I ..."."""
+    start = at
+    while start > 0 and at - start < 4 and tokens[start - 1].plain and not tokens[start - 1].form & Form.PAST:
+        start -= 1
+    if start > 0 and tokens[start - 1].low in ("my", "the"):
+        start -= 1
+    if start == at or not (tokens[at - 1].capital or tokens[start].low in ("my", "the")):
+        return False
+    before = tokens[start - 1] if start else None
+    return before is None or before.kind in (Kind.MARK, Kind.DATE) or before.low in LINKS or before.low in _SKIPPED
+
+
+def _embeds(tokens: Tokens, at: int, current: Segment) -> bool:
+    """Whether a clause begins here with no word to mark it: "I think I ...", "she says my ..."."""
+    if not current.tokens or skip_openers(current.tokens, 0) == len(current.tokens):
+        return False
+    before, low = tokens[at - 1].low, tokens[at].low
+    if before in _AUXILIARIES and (len(current.tokens) < 5 or tokens[-1].low == "?") and before not in ("is", "was"):
+        return False
+    if low in ("i", "we", "he", "she", "they"):
+        return before != "and"
+    reports = before in WORDS["factive"] or before in WORDS["reporting"] or before in ("think", "know", "guess", "hope")
+    return (reports or low in ("you", "it")) and find_core(tokens, at) is not None and before not in _AUXILIARIES

@@ -1,0 +1,100 @@
+"""Reads one message: each sentence's clauses go through the frames, and give findings with their place in the text."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from remnant_core.derive.rules.findings import Finding
+from remnant_core.derive.rules.frames.attributes import attributes
+from remnant_core.derive.rules.frames.habits import amounts, belongings, events, habits
+from remnant_core.derive.rules.frames.home import home
+from remnant_core.derive.rules.frames.identity import identity
+from remnant_core.derive.rules.frames.instructions import instructions
+from remnant_core.derive.rules.frames.mentions import taken_for_granted
+from remnant_core.derive.rules.frames.people import people, presupposed
+from remnant_core.derive.rules.frames.plans import plans
+from remnant_core.derive.rules.frames.tastes import tastes
+from remnant_core.derive.rules.frames.tools import tools
+from remnant_core.derive.rules.frames.work import work
+from remnant_core.derive.rules.grammar.answers import completed
+from remnant_core.derive.rules.grammar.assertions import asserted_clauses, holds_phrase
+from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.lexicon import WORDS
+from remnant_core.derive.rules.grammar.referents import Discourse
+from remnant_core.derive.rules.grammar.segments import tidy_appositions
+from remnant_core.derive.rules.grammar.sentences import own_words, sentence_spans
+from remnant_core.derive.rules.grammar.tokens import Token, Tokens, tokenize
+
+# The first frame that finds anything has the clause, so the narrow ones come first.
+_FRAMES: tuple[Callable[[Clause], Iterator[Finding]], ...] = (
+    *(
+        people,
+        identity,
+        instructions,
+        work,
+        home,
+        tools,
+        attributes,
+        tastes,
+        plans,
+        amounts,
+        belongings,
+        habits,
+        events,
+    ),
+)
+
+
+class Reading(Struct, frozen=True):
+    finding: Finding
+    start: int
+    end: int
+    since: datetime | None = None
+
+
+def sentences(text: str, said_at: datetime) -> Iterator[list[Token]]:
+    own = own_words(text)
+    for start, end in sentence_spans(own):
+        if tokens := tokenize(own, start, end, said_at):
+            yield tidy_appositions(tokens)
+
+
+def read(text: str, discourse: Discourse, said_at: datetime, question: Tokens = ()) -> list[Reading]:
+    """`question` is what the message answers, if the one before it ended in a question."""
+    readings: list[Reading] = []
+    before_last = 0
+    for tokens in sentences(text, said_at):
+        if holds_phrase(tokens, WORDS["pretence"]):
+            break
+        if holds_phrase(tokens, WORDS["jokes"]) and not holds_phrase(
+            tokens, frozenset({"no kidding", "not kidding", "not joking"})
+        ):
+            del readings[before_last:]
+            continue
+        before_last = len(readings)
+        span = tokens[0].start, max(token.end for token in tokens)
+        if question and (statement := completed(question, tokens)):
+            readings += _read_sentence(statement, discourse, said_at, span)
+        question = ()
+        if len(readings) == before_last:
+            readings += _read_sentence(tokens, discourse, said_at, span)
+    return readings
+
+
+def _read_sentence(
+    tokens: list[Token], discourse: Discourse, said_at: datetime, span: tuple[int, int]
+) -> list[Reading]:
+    mentioned = discourse.mentioned(tokens)
+    readings = []
+    if not holds_phrase(tokens, _UNREAL):
+        granted = (*presupposed(mentioned), *taken_for_granted(tokens, discourse.writer))
+        readings = [Reading(finding, *span) for finding in granted]
+    for clause in asserted_clauses(tokens, discourse, said_at):
+        findings = next((found for frame in _FRAMES if (found := list(frame(clause)))), [])
+        readings += [Reading(finding, *span, clause.took_effect) for finding in findings]
+    discourse.people = mentioned or discourse.people
+    return readings
+
+
+_UNREAL = WORDS["conditions"] | WORDS["bygone"]
