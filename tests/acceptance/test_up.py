@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from remnant_cli.stack.leftovers import is_alive
-from tests.support.service import eventually, free_port
+from tests.support.service import REMNANT, eventually, free_port
 
 CHILDREN = {"postgres", "valkey", "edge", "api", "worker-1"}
 
@@ -80,6 +80,22 @@ def test_a_second_start_on_the_folder_is_refused_and_harms_nothing(up):
     assert re.fullmatch(r"error: Another `remnant` process is using .*\n", second.stderr)
     assert up.pids() == before
     assert "default" in up.cli("keys", "list").stdout
+
+
+def test_another_api_process_finds_the_stores_through_the_folder(up):
+    port = free_port()
+
+    def agents():
+        with suppress(httpx.TransportError):
+            url = f"http://127.0.0.1:{port}/api/v1/agents"
+            return httpx.get(url, headers={"X-API-Key": up.admin_key}, trust_env=False)
+
+    with subprocess.Popen([*REMNANT, "api", "--data-dir", up.data_dir, "--port", str(port)]) as second:
+        try:
+            assert eventually(agents).status_code == 200
+        finally:
+            second.terminate()
+    assert second.returncode == 0
 
 
 def test_every_child_that_dies_is_started_again(up):
