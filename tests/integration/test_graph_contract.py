@@ -88,6 +88,14 @@ class Contract:
         assert sorted(await graph.chains([line[0], line[-1]], 1)) == chain(line[:2]) + chain(line[-2:])
         assert await graph.chains([line[4]], 0) == []
 
+    async def test_rare_mentions_pass_over_common_entities(self, graph, stream):
+        a, b, c, rare, common, other = ids(6)
+        shared = [Edge(a, MENTIONS, rare), Edge(b, MENTIONS, rare)]
+        rest = [*(Edge(item, MENTIONS, common) for item in (a, b, c)), Edge(c, MENTIONS, other), *chain([a, b])]
+        await graph.replace(stream, by_source(shared + rest))
+        assert sorted(await graph.rare_mentions([a], 2)) == shared
+        assert sorted(await graph.rare_mentions([a, b], 2)) == shared
+
     async def test_nothing_and_unknown_nodes_give_nothing(self, graph, stream):
         await graph.ping()
         await graph.replace(stream, {})
@@ -95,6 +103,7 @@ class Contract:
         for nodes in ([], ids(2)):
             assert await graph.touching(nodes, list(EdgeType), 5) == []
             assert await graph.chains(nodes, 2) == []
+            assert await graph.rare_mentions(nodes, 2) == []
         assert await graph.stream_edges(stream) == []
 
     async def test_preparing_again_gives_the_same_id(self, graph):

@@ -43,6 +43,9 @@ class Graph(Protocol):
     async def chains(self, episodes: Collection[UUID], steps: int) -> list[Edge]:
         """The FOLLOWED_BY edges within `steps` of the episodes, both ways, in one round trip."""
 
+    async def rare_mentions(self, items: Collection[UUID], most: int) -> list[Edge]:
+        """Every MENTIONS edge to those of the items' entities that at most `most` items mention, in one round trip."""
+
     async def stream_edges(self, stream_id: UUID) -> list[Edge]: ...
 
     async def ping(self) -> None: ...

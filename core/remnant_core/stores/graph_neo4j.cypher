@@ -75,6 +75,14 @@ CALL (n) {
 WITH DISTINCT r
 RETURN collect([startNode(r).id, 'FOLLOWED_BY', endNode(r).id]);
 
+// name: rare_mentions
+// Neo4j keeps each node's degree, so a much-mentioned entity is passed over without reading its edges.
+UNWIND $nodes AS id
+MATCH (:Remnant {id: id})-[:MENTIONS]->(entity)
+WITH DISTINCT entity WHERE COUNT { (entity)<-[:MENTIONS]-() } <= $most
+MATCH (item)-[:MENTIONS]->(entity)
+RETURN collect([item.id, 'MENTIONS', entity.id]);
+
 // name: stream_edges
 MATCH (n:Remnant {stream: $stream})-[r]->(target:Remnant) RETURN n.id, type(r), target.id;
 

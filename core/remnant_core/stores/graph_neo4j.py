@@ -23,6 +23,7 @@ CYPHER = {name: query.strip().removesuffix(";") for name, query in zip(_pieces[:
 
 _CONNECT_SECONDS = 3
 _REQUEST_SECONDS = 3  # for reads that a caller is waiting on
+_NODES_A_SECOND = 200  # a large read gets longer, so that its time-out is not taken for an outage
 _WORK_SECONDS = 60
 _REST_SECONDS = 2  # after a time-out, callers' reads fail at once for this long
 _ATTEMPTS = 8
@@ -56,8 +57,8 @@ class Neo4jGraph:
         store_id = await self._do(_prepare, _WORK_SECONDS)
         if not self._warmed:
             # A new server takes seconds to plan its first queries, which is longer than a caller is kept waiting.
-            for query in (_chains(2), CYPHER["touching"]):
-                await self._read(query, _WORK_SECONDS, nodes=[store_id], types=list(_TYPES), limit=1)
+            for query in (_chains(2), CYPHER["rare_mentions"], CYPHER["touching"]):
+                await self._read(query, _WORK_SECONDS, nodes=[store_id], types=list(_TYPES), limit=1, most=1)
             self._warmed = True
         return f"neo4j:{store_id}"
 
@@ -66,34 +67,33 @@ class Neo4jGraph:
             await self.prepare()
 
     async def touching(self, nodes: Collection[UUID], types: Collection[EdgeType], limit: int | None) -> list[Edge]:
-        if not nodes:
-            return []
-        arguments = {"nodes": _ids(nodes), "types": [kind.name for kind in types]}
-        if limit is None:
-            rows = await self._read(CYPHER["touching"], _WORK_SECONDS, **arguments, limit=_NO_LIMIT)
-        else:
-            rows = await self._read_for_caller(CYPHER["touching"], **arguments, limit=limit)
-        return _edges(rows[0][0])
+        query, names = CYPHER["touching"], [kind.name for kind in types]
+        if limit is not None or not nodes:
+            return await self._edges_for_caller(query, nodes, types=names, limit=limit)
+        return _edges((await self._read(query, _WORK_SECONDS, nodes=_ids(nodes), types=names, limit=_NO_LIMIT))[0][0])
 
     async def chains(self, episodes: Collection[UUID], steps: int) -> list[Edge]:
-        if not episodes or steps < 1:
-            return []
-        rows = await self._read_for_caller(_chains(steps), nodes=_ids(episodes))
-        return _edges(rows[0][0])
+        return await self._edges_for_caller(_chains(steps), episodes) if steps > 0 else []
+
+    async def rare_mentions(self, items: Collection[UUID], most: int) -> list[Edge]:
+        return await self._edges_for_caller(CYPHER["rare_mentions"], items, most=most)
 
     async def stream_edges(self, stream_id: UUID) -> list[Edge]:
         return _edges(await self._read(CYPHER["stream_edges"], _WORK_SECONDS, stream=str(stream_id)))
 
     async def ping(self) -> None:
-        await self._read_for_caller(CYPHER["ping"])
+        await self._read(CYPHER["ping"], _REQUEST_SECONDS)
 
     async def close(self) -> None:
         await self._driver.close()
 
-    async def _read_for_caller(self, query: str, **arguments: object) -> list[list[Any]]:
+    async def _edges_for_caller(self, query: str, nodes: Collection[UUID], **arguments: object) -> list[Edge]:
+        if not nodes:
+            return []
         if time.monotonic() < self._resting_until:
             raise Unavailable(_UNAVAILABLE)
-        return await self._read(query, _REQUEST_SECONDS, **arguments)
+        seconds = _REQUEST_SECONDS + len(nodes) / _NODES_A_SECOND
+        return _edges((await self._read(query, seconds, nodes=_ids(nodes), **arguments))[0][0])
 
     async def _read(self, query: str, seconds: float, /, **arguments: object) -> list[list[Any]]:
         return await self._do(lambda session: _values(session, query, arguments), seconds)

@@ -31,6 +31,9 @@ class PostgresGraph:
     async def chains(self, episodes: Collection[UUID], steps: int) -> list[Edge]:
         return await self._edges("chains", list(episodes), steps) if episodes and steps > 0 else []
 
+    async def rare_mentions(self, items: Collection[UUID], most: int) -> list[Edge]:
+        return await self._edges("rare_mentions", list(items), most) if items else []
+
     async def stream_edges(self, stream_id: UUID) -> list[Edge]:
         return await self._edges("stream_edges", stream_id)
 

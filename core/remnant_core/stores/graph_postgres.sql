@@ -49,6 +49,16 @@ SELECT source_id, 'followed_by', target_id FROM later WHERE steps > 0
 UNION
 SELECT source_id, 'followed_by', target_id FROM earlier WHERE steps > 0;
 
+-- name: rare_mentions
+SELECT unnest(sources), 'mentions', entity FROM (
+    SELECT DISTINCT e.target_id FROM unnest($1::uuid[]) AS item,
+    LATERAL (SELECT target_id FROM edges WHERE source_id = item AND type = 'mentions' OFFSET 0) e
+) named (entity), LATERAL (
+    SELECT array_agg(source_id) FROM (
+        SELECT source_id FROM edges WHERE target_id = entity AND type = 'mentions' ORDER BY source_id LIMIT $2 + 1
+    ) few
+) reaching (sources) WHERE cardinality(sources) <= $2;
+
 -- name: stream_edges
 SELECT source_id, type, target_id FROM edges WHERE stream_id = $1;
 
