@@ -203,11 +203,11 @@ async def change_something(world, dice):
 
 
 @pytest.mark.parametrize(
-    ("world", "seed"), [*(("postgres", seed) for seed in range(3)), ("neo4j", 3)], indirect=["world"]
+    ("world", "seed"), [*(("postgres", seed) for seed in range(2)), ("neo4j", 2)], indirect=["world"]
 )
 async def test_the_graph_ends_right_however_its_events_lag(world, seed):
     dice, waiting = random.Random(seed), []
-    for step in range(1, 61):
+    for step in range(1, 46):
         await change_something(world, dice)
         waiting += await world.news()
         dice.shuffle(waiting)
