@@ -10,7 +10,6 @@ from remnant_api.reading import read_json, read_value
 from remnant_api.services import Services
 from remnant_core.auth.caller import Caller
 from remnant_core.errors import Invalid, NotFound
-from remnant_core.fields import Request as Fields
 from remnant_core.postgres.database import Database
 from remnant_core.text.clean import is_storable
 
@@ -34,7 +33,8 @@ class ApiRequest(Request[Caller, None, State]):
     async def json(self) -> Any:
         """Litestar calls this for a handler's `data`, and gets it already in its type."""
         # An id put in the query by mistake must not pass for one that was left out.
-        self.query(Fields)
+        if self.scope["query_string"]:
+            raise Invalid("This route takes no query parameters. Put its fields in the JSON body.")
         return read_json(await self.body(), self.route_handler.parsed_fn_signature.parameters["data"].annotation)
 
     def query(self, kind: type[T]) -> T:

@@ -56,6 +56,10 @@ class Unavailable(RemnantError):
     code = "unavailable"
 
 
+class Contended(Unavailable):
+    """Postgres ended the transaction to break a deadlock. Nothing was written, and another try will do."""
+
+
 class Misconfigured(RemnantError):
     code = "misconfigured"
 

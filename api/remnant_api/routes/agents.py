@@ -1,6 +1,7 @@
 """Describe and list agents."""
 
 from litestar import Response, get, patch, post
+from litestar.params import JSONBody
 
 from remnant_api.openapi import with_query
 from remnant_api.request import ApiRequest
@@ -10,7 +11,7 @@ from remnant_core.fields import Page
 
 
 @post("/agents")
-async def describe(request: ApiRequest, data: NewAgent) -> Response[Agent]:
+async def describe(request: ApiRequest, data: JSONBody[NewAgent]) -> Response[Agent]:
     """Make an agent, or describe one that exists (200)."""
     agent, new = await describe_agent(request.database, request.caller, data.agent_id, data)
     return Response(agent, status_code=201 if new else 200)
@@ -30,7 +31,7 @@ async def read(request: ApiRequest) -> Agent:
 
 
 @patch("/agents/{agent_id:path}")
-async def change(request: ApiRequest, data: AgentChange) -> Agent:
+async def change(request: ApiRequest, data: JSONBody[AgentChange]) -> Agent:
     """Change an agent's name, description or decay policy."""
     async with request.database.connection() as connection:
         await check_agent(connection, request.caller, request.path_agent_id)

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from litestar import get, post
+from litestar.params import FromPath, JSONBody
 
 from remnant_api.openapi import with_query
 from remnant_api.request import ApiRequest
@@ -17,7 +18,7 @@ async def listing(request: ApiRequest) -> ConflictPage:
 
 
 @post("/conflicts/{conflict_id:uuid}/resolve", status_code=200)
-async def resolve(request: ApiRequest, conflict_id: UUID, data: Verdict) -> ConflictView:
+async def resolve(request: ApiRequest, conflict_id: FromPath[UUID], data: JSONBody[Verdict]) -> ConflictView:
     """Name the fact that stands. The other one ends."""
     return await resolve_conflict(request.database, request.caller, conflict_id, data.winner_id)
 

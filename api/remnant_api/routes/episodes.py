@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from litestar import Response, get, patch, post
+from litestar.params import FromPath, JSONBody
 
 from remnant_api.openapi import with_query
 from remnant_api.request import ApiRequest
@@ -15,7 +16,7 @@ from remnant_core.episodes.write import Receipt, Receipts, write_episodes
 
 
 @post("/episodes")
-async def write_one(request: ApiRequest, data: NewEpisode) -> Response[Receipt]:
+async def write_one(request: ApiRequest, data: JSONBody[NewEpisode]) -> Response[Receipt]:
     """Append an episode. A repeat gets 200 and the first answer."""
     with as_single():
         (receipt,), new = await write_episodes(request.database, request.caller, [with_header_key(request, data)])
@@ -23,7 +24,7 @@ async def write_one(request: ApiRequest, data: NewEpisode) -> Response[Receipt]:
 
 
 @post("/episodes/batch")
-async def write_batch(request: ApiRequest, data: NewEpisodes) -> Receipts:
+async def write_batch(request: ApiRequest, data: JSONBody[NewEpisodes]) -> Receipts:
     """Append up to 500 episodes, all or none."""
     receipts, _ = await write_episodes(request.database, request.caller, with_header_keys(request, data.episodes))
     return Receipts(receipts)
@@ -36,14 +37,14 @@ async def listing(request: ApiRequest) -> EpisodePage:
 
 
 @get("/episodes/{episode_id:uuid}")
-async def read(request: ApiRequest, episode_id: UUID) -> Episode:
+async def read(request: ApiRequest, episode_id: FromPath[UUID]) -> Episode:
     """Read an episode."""
     async with request.database.connection() as connection:
         return await get_episode(connection, request.caller, episode_id)
 
 
 @patch("/episodes/{episode_id:uuid}/consolidated")
-async def mark(request: ApiRequest, episode_id: UUID, data: ConsolidatedMark) -> Episode:
+async def mark(request: ApiRequest, episode_id: FromPath[UUID], data: JSONBody[ConsolidatedMark]) -> Episode:
     """Mark an episode as consolidated into some facts, for a consolidator of your own."""
     return await mark_consolidated(request.database, request.caller, episode_id, data.semantic_ids)
 

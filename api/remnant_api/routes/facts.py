@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from litestar import Response, get, patch, post
+from litestar.params import FromPath, JSONBody
 from msgspec.structs import replace
 
 from remnant_api.openapi import with_query
@@ -18,7 +19,7 @@ from remnant_core.facts.write import FactReceipts, write_facts
 
 
 @post("/semantic")
-async def write_one(request: ApiRequest, data: NewFact) -> Response[Fact]:
+async def write_one(request: ApiRequest, data: JSONBody[NewFact]) -> Response[Fact]:
     """State a fact. The answer is 200 where this only reinforced an existing one."""
     batch = FactBatch(memories=[with_header_key(request, data)])
     with as_single():
@@ -27,7 +28,7 @@ async def write_one(request: ApiRequest, data: NewFact) -> Response[Fact]:
 
 
 @post("/semantic/batch", workers=True)
-async def write_batch(request: ApiRequest, data: FactBatch) -> FactReceipts:
+async def write_batch(request: ApiRequest, data: JSONBody[FactBatch]) -> FactReceipts:
     """State and retract facts, and mark episodes as consolidated, all or none."""
     batch = replace(data, memories=with_header_keys(request, data.memories))
     return (await write_facts(request.database, request.caller, batch))[0]
@@ -40,26 +41,26 @@ async def listing(request: ApiRequest) -> FactPage:
 
 
 @get("/semantic/{semantic_id:uuid}")
-async def read(request: ApiRequest, semantic_id: UUID) -> Fact:
+async def read(request: ApiRequest, semantic_id: FromPath[UUID]) -> Fact:
     """Read a fact."""
     async with request.database.connection() as connection:
         return await get_fact(connection, request.caller, semantic_id)
 
 
 @patch("/semantic/{semantic_id:uuid}")
-async def change(request: ApiRequest, semantic_id: UUID, data: FactChange) -> Fact:
+async def change(request: ApiRequest, semantic_id: FromPath[UUID], data: JSONBody[FactChange]) -> Fact:
     """Archive or restore a fact."""
     return await mark_fact(request.database, request.caller, semantic_id, action_of(data))
 
 
 @post("/semantic/{semantic_id:uuid}/reinforce", status_code=200)
-async def reinforce(request: ApiRequest, semantic_id: UUID) -> Fact:
+async def reinforce(request: ApiRequest, semantic_id: FromPath[UUID]) -> Fact:
     """Restart a fact's decay clock."""
     return await mark_fact(request.database, request.caller, semantic_id, Action.REINFORCE)
 
 
 @get("/semantic/{semantic_id:uuid}/explain")
-async def why(request: ApiRequest, semantic_id: UUID) -> Explanation:
+async def why(request: ApiRequest, semantic_id: FromPath[UUID]) -> Explanation:
     """Why a fact is believed: its sources and their quotes, its versions, relations and conflicts."""
     return await explain(request.database, request.caller, semantic_id)
 

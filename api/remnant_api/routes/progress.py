@@ -1,6 +1,7 @@
 """The log, and the workers' progress through it."""
 
 from litestar import get, post
+from litestar.params import JSONBody
 
 from remnant_api.openapi import with_query
 from remnant_api.request import ApiRequest
@@ -22,7 +23,7 @@ async def status(request: ApiRequest) -> WorkStatus:
 
 
 @post("/consolidate", status_code=202)
-async def consolidate(request: ApiRequest, data: ScopeIds) -> Requested:
+async def consolidate(request: ApiRequest, data: JSONBody[ScopeIds]) -> Requested:
     """Consolidate now, whatever the thresholds. `pending` in the status is 0 once it is done."""
     return await consolidate_now(request.database, request.caller, data)
 

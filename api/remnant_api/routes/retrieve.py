@@ -1,6 +1,7 @@
 """Retrieve memories, and the prompt made of them."""
 
 from litestar import post
+from litestar.params import JSONBody
 
 from remnant_api.request import ApiRequest
 from remnant_core.auth.caller import KeyRole
@@ -8,7 +9,7 @@ from remnant_core.retrieval.requests import Retrieval, RetrieveRequest
 
 
 @post("/retrieve", status_code=200, role=KeyRole.READ)
-async def retrieve(request: ApiRequest, data: RetrieveRequest) -> Retrieval:
+async def retrieve(request: ApiRequest, data: JSONBody[RetrieveRequest]) -> Retrieval:
     """Find the episodes and facts that bear on a query, and write the injection prompt."""
     return await request.services.retriever.retrieve(request.caller, data)
 

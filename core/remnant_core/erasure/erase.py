@@ -7,12 +7,15 @@ into Qdrant and the graph.
 from collections.abc import Awaitable, Callable
 from uuid import UUID
 
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
+
 from remnant_core.agents.describe import Described, add_description, agent_stream
 from remnant_core.auth.tenant import Tenant
 from remnant_core.episodes.marks import add_reopened
 from remnant_core.episodes.projection import project_marks
 from remnant_core.erasure.reach import Reach, Seeds, find_reach
 from remnant_core.erasure.receipts import Erasure, get_erasure, record_erasure
+from remnant_core.errors import Contended
 from remnant_core.facts.book import FactBook
 from remnant_core.log.append import Appender, appending
 from remnant_core.log.events import EventData, EventType
@@ -24,6 +27,8 @@ SQL = load_queries(__file__)
 _IDS_PER_TOMBSTONE = 200
 
 
+# Deleting payloads locks many rows in no set order, as do the workers that write embeddings and use counts.
+@retry(retry=retry_if_exception_type(Contended), stop=stop_after_attempt(3), reraise=True)
 async def erase(database: Database, tenant: Tenant, select: Callable[[Connection], Awaitable[Seeds]]) -> Erasure:
     # Only reading tells which streams to lock, and only the locks make the reading sure. Repeat until they agree.
     streams: set[UUID] = set()

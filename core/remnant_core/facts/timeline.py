@@ -133,10 +133,14 @@ class Timeline:
 
     def _retract(self, retraction: Statement[Retraction]) -> None:
         body = retraction.body
-        named = [self._run_of[target] for target in body.targets if target in self._run_of]
-        for run in (*self._open.values(), *self._review.values()):
-            meant = run in named if body.targets else body.value_id in (None, run.value_id)
-            if not meant or run.closed_at is not None or run.lapsed(body.at):
+        if body.targets:
+            meant = list(dict.fromkeys(self._run_of[target] for target in body.targets if target in self._run_of))
+        elif body.value_id is not None:
+            meant = [runs[body.value_id] for runs in (self._open, self._review) if body.value_id in runs]
+        else:
+            meant = [*self._open.values(), *self._review.values()]
+        for run in meant:
+            if run.closed_at is not None or run.lapsed(body.at):
                 continue
             if run.operator and body.authority is not Authority.OPERATOR:
                 self.disputes.append(Dispute(Reason.OPERATOR, run, body.by, retraction))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import asyncpg
 import msgspec
 
-from remnant_core.errors import Misconfigured, Unavailable
+from remnant_core.errors import Contended, Misconfigured, Unavailable
 from remnant_core.settings import Settings
 
 if TYPE_CHECKING:
@@ -64,6 +64,8 @@ class Database:
                 yield connection
         except _OUTAGES as error:
             raise Unavailable(_UNAVAILABLE) from error
+        except asyncpg.TransactionRollbackError as error:
+            raise Contended("This met another change to the same data, and nothing was written. Try again.") from error
         except asyncpg.InterfaceError as error:
             # asyncpg raises the same class for a connection that died between two statements as for a bad argument.
             if isinstance(error, ValueError):

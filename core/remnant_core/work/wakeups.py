@@ -21,6 +21,7 @@ _OUTAGES = (RedisError, OSError)
 _TIMEOUT_SECONDS = 1
 _RECONNECT_SECONDS = 1
 _EXPIRES_SECONDS = 5
+_LONGEST_PAUSE_SECONDS = 0.1
 
 
 def _pace(stage: StageName) -> float:
@@ -49,7 +50,7 @@ class Wakeups:
                 self._senders[stage] = asyncio.create_task(self._send(stage))
 
     async def _send(self, stage: StageName) -> None:
-        again = False
+        again, pause = False, _pace(stage)
         while (fresh := stage in self._wanted) or again:
             self._wanted.discard(stage)
             again = False
@@ -58,7 +59,9 @@ class Wakeups:
                 job = await self._redis.enqueue_job("wake", _job_id=name, _queue_name=name, _expires=_EXPIRES_SECONDS)
                 # arq drops a job whose id is taken, and the one that holds it may have looked for work already.
                 again = fresh and job is None
-            await asyncio.sleep(_pace(stage))
+            await asyncio.sleep(pause)
+            # Under a run of writes the workers are busy and look for more by themselves, so tell them less often.
+            pause = max(_pace(stage), min(2 * pause, _LONGEST_PAUSE_SECONDS))
 
     async def listen(self, stage: StageName, on_wake: Callable[[], None]) -> None:
         """Runs until it is cancelled, through any outage of Redis."""
