@@ -13,6 +13,7 @@ from litestar.routes import HTTPRoute
 from litestar.types import ControllerRouterHandler
 
 from remnant_api.errors import ErrorBody
+from remnant_api.request import ApiRequest
 
 _CONFIG = OpenAPIConfig(
     title="Remnant",
@@ -32,7 +33,7 @@ _CONFIG = OpenAPIConfig(
 
 def describe(routes: list[ControllerRouterHandler]) -> dict[str, Any]:
     """Made by an app of its own, so that the one that serves gets none of Litestar's documentation routes."""
-    app = Litestar(routes, openapi_config=_CONFIG, logging_config=None)
+    app = Litestar(routes, request_class=ApiRequest, openapi_config=_CONFIG, logging_config=None)
     generated = app.openapi_schema.to_schema()
     public_paths = {
         route.path
