@@ -21,7 +21,7 @@ from tests.support.service import START_SECONDS, eventually, free_port
 
 SOURCES = Path(__file__).with_name("neo4j_server")
 LIST_JARS = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
-SMALL_JVM = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-BytecodeVerificationRemote"]
+SMALL_JVM = ["-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
 
 
 @dataclass(frozen=True)
