@@ -24,7 +24,7 @@ WHERE p.target_id = ANY($1) AND p.kind = ANY($2) AND s.fact_id IS NOT NULL ORDER
 """
 
 
-class Source(Episode, kw_only=True, frozen=True):
+class Evidence(Episode, kw_only=True, frozen=True):
     quotes: list[str]
 
 
@@ -49,7 +49,7 @@ class Related(Struct, frozen=True):
 
 class Explanation(Struct, kw_only=True, frozen=True):
     memory: Fact
-    sources: list[Source]
+    sources: list[Evidence]
     statements: list[Said]
     history: list[Fact]
     relations: list[Related]
@@ -75,11 +75,11 @@ async def explain(database: Database, caller: Caller, fact_id: UUID) -> Explanat
         )
 
 
-async def _sources(connection: Connection, caller: Caller, folded: Folded) -> list[Source]:
+async def _sources(connection: Connection, caller: Caller, folded: Folded) -> list[Evidence]:
     episodes = await load_episodes(connection, folded.fact.source_episode_ids, caller)
     quotes = dict.fromkeys(quote for assertion in folded.assertions for quote in assertion.body.quotes)
     return [
-        Source(**asdict(episode), quotes=[episode.raw_content[q.start : q.end] for q in quotes if q.episode_id == key])
+        Evidence(**asdict(episode), quotes=[episode.raw_content[q.start : q.end] for q in quotes if q.episode_id == key])
         for key in folded.fact.source_episode_ids
         if (episode := episodes.get(key))
     ]
