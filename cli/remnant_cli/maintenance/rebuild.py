@@ -7,7 +7,7 @@ from remnant_core.errors import Conflicting, Unavailable
 from remnant_core.maintenance import rebuild
 from remnant_core.maintenance.backlog import STORE_STAGES
 from remnant_core.maintenance.model import check_embedding_model, model_name, recorded_model
-from remnant_core.maintenance.rebuild import STAGES, Plan, RebuildStopped, Step
+from remnant_core.maintenance.rebuild import Plan, RebuildStopped, Step
 from remnant_core.maintenance.streams import Stream, select_streams
 from remnant_core.models.embedder import fetch_model, open_embedder
 from remnant_core.postgres.database import Database
@@ -31,7 +31,7 @@ async def run_rebuild(database: Database, settings: Settings, plan: Plan, despit
     streams = await select_streams(database, plan.selection)
     if plan.re_embed_with is None:
         await check_embedding_model(database, settings)
-    if await rebuild.is_unfinished(database, plan, streams):
+    if await rebuild.resume(database, plan, streams):
         say("Resuming the rebuild that was left unfinished.")
     else:
         if plan.re_embed_with is not None:
@@ -48,16 +48,13 @@ async def run_rebuild(database: Database, settings: Settings, plan: Plan, despit
 
 async def _work(database: Database, settings: Settings, plan: Plan, streams: list[Stream], despite: bool) -> bool:
     """Returns False if facts are left to derive, which takes the API and a worker."""
-    left = {step: await rebuild.streams_left(database, step) for step in Step}
-    names = {*plan.stages, *(stage for step, stage in STAGES.items() if left[step])}
-    streams = list({stream.id: stream for some in (streams, *left.values()) for stream in some}.values())
-    deriving = StageName.CONSOLIDATE in names
-    names = set(STORE_STAGES) if deriving else names
+    deriving = Step.DERIVE in plan.steps
+    names = STORE_STAGES if deriving else plan.stages
 
     async def do(step: Step) -> None:
-        if left[step]:
-            with bar(_TITLES[step], len(left[step]), "streams") as advance:
-                for stream in left[step]:
+        if step in plan.steps and (left := await rebuild.streams_left(database, step, streams)):
+            with bar(_TITLES[step], len(left), "streams") as advance:
+                for stream in left:
                     await rebuild.do_step(database, step, stream, despite_damage=despite)
                     advance(1)
 
@@ -67,7 +64,8 @@ async def _work(database: Database, settings: Settings, plan: Plan, streams: lis
             await do(step)
         if derived := deriving and await count_workers(database) > 0:
             await catch_up(database, "Deriving facts", [StageName.CONSOLIDATE], streams)
-        await catch_up(database, "Indexing and linking", names, streams)
+        if names:
+            await catch_up(database, "Indexing and linking", names, streams)
     return derived or not deriving
 
 

@@ -3,6 +3,7 @@
 from remnant_cli.maintenance.bars import bar
 from remnant_cli.maintenance.stages import catch_up, open_stages, standing_in
 from remnant_cli.stack.progress import step
+from remnant_core.errors import Unavailable
 from remnant_core.maintenance.backlog import STORE_STAGES
 from remnant_core.maintenance.model import check_embedding_model
 from remnant_core.maintenance.reclaim import reclaim_postgres, tables_to_rewrite
@@ -18,11 +19,15 @@ async def run_reclaim(database: Database, settings: Settings) -> list[str]:
     await check_schema(database)
     await check_embedding_model(database, settings)
     streams = await select_streams(database, Selection())
-    async with open_stages(database, settings, STORE_STAGES) as stages, standing_in(database, settings, stages):
-        await catch_up(database, "Finishing pending work", STORE_STAGES, streams)
+    left = []
+    try:
+        async with open_stages(database, settings, STORE_STAGES) as stages, standing_in(database, settings, stages):
+            await catch_up(database, "Finishing pending work", STORE_STAGES, streams)
+    except Unavailable as error:
+        left.append(f"Any vectors and edges that an erasure has yet to reach. {error}")
     tables = await tables_to_rewrite(database)
     with bar("Rewriting Postgres's files", len(tables), "tables") as advance:
-        left = await reclaim_postgres(database, tables, advance)
+        left += await reclaim_postgres(database, tables, advance)
     vectors = open_vectors(settings)
     try:
         with step("Rewriting the vector store's files"):

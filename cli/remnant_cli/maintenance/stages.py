@@ -73,14 +73,12 @@ async def standing_in(database: Database, settings: Settings, stages: list[Stage
 
 
 async def catch_up(database: Database, title: str, names: Collection[StageName], streams: Collection[Stream]) -> None:
-    """Raises `Unavailable` if a stage gives up on an event, or waits too long for a store or a model."""
+    """Raises `Unavailable` if a stage has given up on an event, or waits too long for a store or a model."""
     until = await clock(database)
     left = await backlog(database, names, streams, until)
-    if not (left.events or left.failure):
-        return
     with bar(title, left.events, "events") as advance:
         well_at, pause = time.monotonic(), _POLL_SECONDS
-        while left.events and not left.failure:
+        while left.events:
             await asyncio.sleep(pause)
             asked_at, before = time.monotonic(), left.events
             left = await backlog(database, names, streams, until)

@@ -9,8 +9,10 @@ _SQL = load_queries(__file__)
 
 
 def model_name(settings: Settings) -> str:
-    size = settings.embedding_dimensions
-    return settings.embedding_model if size is None else f"{settings.embedding_model} ({size} dimensions)"
+    """With the settings that change its stored vectors as much as another model would."""
+    size, prefix = settings.embedding_dimensions, settings.embedding_text_prefix
+    details = [*([f"{size} dimensions"] if size else []), *([f"text prefix {prefix!r}"] if prefix else [])]
+    return f"{settings.embedding_model} ({', '.join(details)})" if details else settings.embedding_model
 
 
 def model_changed(old: str, new: str) -> Misconfigured:

@@ -17,7 +17,7 @@ from remnant_core.log.replay import replay
 from remnant_core.logs import describe
 from remnant_core.maintenance.backlog import backlog, clock
 from remnant_core.maintenance.chain import check_chain
-from remnant_core.maintenance.streams import Selection, Stream, select_streams
+from remnant_core.maintenance.streams import Selection, Stream
 from remnant_core.postgres.database import Database, to_json
 from remnant_core.postgres.queries import load_queries
 from remnant_core.work.checkpoints import rewind
@@ -60,17 +60,19 @@ class RebuildStopped(RemnantError):
         super().__init__(f"The rebuild stopped. {reason.rstrip('.')}. {remedy}")
 
 
-async def is_unfinished(database: Database, plan: Plan, streams: Sequence[Stream]) -> bool:
-    """Whether the last rebuild had this very plan, and neither it nor the workers have completed it."""
+async def resume(database: Database, plan: Plan, streams: Sequence[Stream]) -> bool:
+    """Take up the last rebuild if it had this very plan, and neither it nor the workers have completed it."""
     recorded = await database.fetchval(_SQL["begun"])
     if recorded is None or (begun := msgspec.json.decode(recorded, type=_Begun)).plan != _kept(plan):
         return False
-    steps_left = await database.fetchval(_SQL["any_left"])
-    return bool(steps_left or (await backlog(database, plan.stages, streams, begun.at)).events)
+    # Starting again is how a failed event gets another try, unless that would ask a model about every event.
+    if plan.re_embed_with is not None or Step.DERIVE in plan.steps:
+        await database.execute(_SQL["retry"], plan.stages, [stream.id for stream in streams])
+    steps_left = [await streams_left(database, step, streams) for step in plan.steps]
+    return any(steps_left) or (await backlog(database, plan.stages, streams, begun.at)).events > 0
 
 
 async def begin(database: Database, plan: Plan, streams: Sequence[Stream]) -> None:
-    """Whatever an earlier rebuild left undone stays on the list."""
     begun = _Begun(_kept(plan), await clock(database))
     async with database.transaction() as connection:
         await connection.execute(_SQL["begin"], to_json(begun), list(plan.steps), [stream.id for stream in streams])
@@ -80,9 +82,9 @@ async def begin(database: Database, plan: Plan, streams: Sequence[Stream]) -> No
             await rewind(connection, StageName.EMBED)
 
 
-async def streams_left(database: Database, step: Step) -> list[Stream]:
+async def streams_left(database: Database, step: Step, streams: Sequence[Stream]) -> list[Stream]:
     left = set(await database.fetchval(_SQL["left"], step))
-    return [stream for stream in await select_streams(database, Selection()) if stream.id in left] if left else []
+    return [stream for stream in streams if stream.id in left]
 
 
 async def do_step(database: Database, step: Step, stream: Stream, *, despite_damage: bool) -> None:

@@ -1,8 +1,8 @@
 -- name: begun
 SELECT value FROM installation WHERE name = 'rebuild';
 
--- name: any_left
-SELECT EXISTS (SELECT FROM rebuild_steps);
+-- name: retry
+UPDATE dead_letters SET failed = false, retry_at = now() WHERE stage = ANY($1) AND stream_id = ANY($2);
 
 -- name: begin
 WITH recorded AS (
@@ -34,4 +34,4 @@ WHERE stage = $1 AND stream_id = $2;
 DELETE FROM rebuild_steps WHERE step = $1 AND stream_id = $2;
 
 -- name: finish
-DELETE FROM installation WHERE name = 'rebuild' AND NOT EXISTS (SELECT FROM rebuild_steps);
+DELETE FROM installation WHERE name = 'rebuild';
