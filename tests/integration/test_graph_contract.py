@@ -142,6 +142,16 @@ class TestNeo4j(Contract):
         yield graph
         await graph.close()
 
+    async def test_a_routing_url_works_as_a_direct_one_does(self, graph, stream):
+        settings, edges = shared_neo4j().settings, chain(nodes := ids(2))
+        routed = open_graph(
+            settings.model_copy(update={"neo4j_url": settings.neo4j_url.replace("bolt", "neo4j", 1)}), None
+        )
+        assert await routed.prepare() == await graph.prepare()
+        await routed.replace(stream, by_source(edges))
+        assert await routed.chains(nodes, 1) == edges
+        await routed.close()
+
     async def test_a_node_goes_with_its_last_edge(self, graph, stream):
         a, b, entity = ids(3)
         await graph.replace(stream, {a: [Edge(a, NEXT, b), Edge(a, MENTIONS, entity)], b: [Edge(b, MENTIONS, entity)]})
