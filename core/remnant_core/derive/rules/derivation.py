@@ -1,14 +1,16 @@
 """The facts that an episode states, and the ones that it ends."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from uuid import UUID
 
 from remnant_core.derive.proposals import Claim, Proposals, ProposedFact, ProposedRetraction
+from remnant_core.derive.rules.beliefs import Beliefs
 from remnant_core.derive.rules.grammar.referents import Discourse, Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Tokens
 from remnant_core.derive.rules.origin import ORIGIN
 from remnant_core.derive.rules.reading import Reading, read, sentences
 from remnant_core.episodes.model import Episode, Part, Role
-from remnant_core.facts.model import Cardinality, Quote
+from remnant_core.facts.model import Cardinality, Fact, Quote
 from remnant_core.scopes import DEFAULT_ID
 
 # One episode's proposals must fit in one batch, with room for others'.
@@ -18,7 +20,18 @@ _CONTEXT_CHARS = 400
 _LONGEST_FACT = 500
 
 
-def derive(episode: Episode, earlier: Sequence[Episode] = ()) -> Proposals:
+def derive_in_turn(
+    episodes: Sequence[Episode], earlier: Mapping[UUID, Sequence[Episode]], known: Iterable[Fact]
+) -> Iterator[Proposals]:
+    """`episodes` share one audience and come oldest first. Each is read beside `known` and the facts of those before."""
+    beliefs = Beliefs(known)
+    for episode in episodes:
+        proposals = derive(episode, earlier.get(episode.episode_id, ()), beliefs)
+        beliefs.learn(proposals, episode.occurred_at)
+        yield proposals
+
+
+def derive(episode: Episode, earlier: Sequence[Episode] = (), known: Beliefs | None = None) -> Proposals:
     """Only what users say counts. `earlier` is the thread so far, oldest first, for pronouns and short answers."""
     if not episode.extract:
         return Proposals()
@@ -28,7 +41,7 @@ def derive(episode: Episode, earlier: Sequence[Episode] = ()) -> Proposals:
         if source is episode and part.role is Role.USER:
             discourse = _discourse(episode, part)
             question = _recall(discourse, turns[max(0, at - 2) : at])
-            for reading in read(text, discourse, episode.occurred_at, question):
+            for reading in read(text, discourse, episode.occurred_at, known or Beliefs(), question):
                 quote = Quote(episode.episode_id, part.start + reading.start, part.start + reading.end)
                 found.append((reading, quote))
     return _proposals(found)
@@ -55,7 +68,7 @@ def _recall(discourse: Discourse, turns: list[tuple[Episode, Part, str]]) -> Tok
         tail = text[-_CONTEXT_CHARS:]
         if part.role is Role.USER and writer_of(source, part) == discourse.writer:
             if len(tail) == len(text):
-                read(text, discourse, source.occurred_at)
+                read(text, discourse, source.occurred_at, Beliefs())
         elif part.role in (Role.USER, Role.ASSISTANT):
             if part.role is Role.USER:  # another person's "she" may be anyone
                 discourse.people, discourse.thing = [], None

@@ -5,13 +5,16 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from remnant_core.derive.rules.beliefs import Beliefs
 from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.frames.attributes import attributes
+from remnant_core.derive.rules.frames.circumstances import circumstances
 from remnant_core.derive.rules.frames.habits import amounts, belongings, events, habits
 from remnant_core.derive.rules.frames.home import home
 from remnant_core.derive.rules.frames.identity import identity
 from remnant_core.derive.rules.frames.instructions import instructions
 from remnant_core.derive.rules.frames.mentions import taken_for_granted
+from remnant_core.derive.rules.frames.particulars import particulars
 from remnant_core.derive.rules.frames.people import people, presupposed
 from remnant_core.derive.rules.frames.plans import plans
 from remnant_core.derive.rules.frames.tastes import tastes
@@ -21,28 +24,18 @@ from remnant_core.derive.rules.grammar.answers import completed
 from remnant_core.derive.rules.grammar.assertions import asserted_clauses, holds_phrase
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import WORDS
+from remnant_core.derive.rules.grammar.phrases import leading_name
 from remnant_core.derive.rules.grammar.referents import Discourse
-from remnant_core.derive.rules.grammar.segments import tidy_appositions
+from remnant_core.derive.rules.grammar.rephrasing import rephrased
 from remnant_core.derive.rules.grammar.sentences import own_words, sentence_spans
-from remnant_core.derive.rules.grammar.tokens import Token, Tokens, tokenize
+from remnant_core.derive.rules.grammar.tokens import Token, Tokens, lows, tokenize
+from remnant_core.derive.rules.revisions.revise import revise
+from remnant_core.facts.model import FactType
 
 # The first frame that finds anything has the clause, so the narrow ones come first.
 _FRAMES: tuple[Callable[[Clause], Iterator[Finding]], ...] = (
-    *(
-        people,
-        identity,
-        instructions,
-        work,
-        home,
-        tools,
-        attributes,
-        tastes,
-        plans,
-        amounts,
-        belongings,
-        habits,
-        events,
-    ),
+    *(people, identity, instructions, work, home, attributes, tools, circumstances),
+    *(tastes, plans, amounts, belongings, habits, events, particulars),
 )
 
 
@@ -57,13 +50,14 @@ def sentences(text: str, said_at: datetime) -> Iterator[list[Token]]:
     own = own_words(text)
     for start, end in sentence_spans(own):
         if tokens := tokenize(own, start, end, said_at):
-            yield tidy_appositions(tokens)
+            yield rephrased(tokens)
 
 
-def read(text: str, discourse: Discourse, said_at: datetime, question: Tokens = ()) -> list[Reading]:
+def read(text: str, discourse: Discourse, said_at: datetime, known: Beliefs, question: Tokens = ()) -> list[Reading]:
     """`question` is what the message answers, if the one before it ended in a question."""
     readings: list[Reading] = []
     before_last = 0
+    last_words: list[str] = []
     for tokens in sentences(text, said_at):
         if holds_phrase(tokens, WORDS["pretence"]):
             break
@@ -73,28 +67,41 @@ def read(text: str, discourse: Discourse, said_at: datetime, question: Tokens = 
             del readings[before_last:]
             continue
         before_last = len(readings)
+        discourse.surroundings, last_words = frozenset((*last_words, *lows(tokens))), lows(tokens)
         span = tokens[0].start, max(token.end for token in tokens)
         if question and (statement := completed(question, tokens)):
-            readings += _read_sentence(statement, discourse, said_at, span)
+            readings += _read_sentence(statement, discourse, said_at, known, span)
         question = ()
         if len(readings) == before_last:
-            readings += _read_sentence(tokens, discourse, said_at, span)
+            readings += _read_sentence(tokens, discourse, said_at, known, span)
     return readings
 
 
 def _read_sentence(
-    tokens: list[Token], discourse: Discourse, said_at: datetime, span: tuple[int, int]
+    tokens: list[Token], discourse: Discourse, said_at: datetime, known: Beliefs, span: tuple[int, int]
 ) -> list[Reading]:
     mentioned = discourse.mentioned(tokens)
+    places = (
+        leading_name(tokens[at + 1 : at + 5]) for at, token in enumerate(tokens) if token.low in ("in", "to", "from")
+    )
+    discourse.place = next(filter(None, places), discourse.place)
     readings = []
     if not holds_phrase(tokens, _UNREAL):
         granted = (*presupposed(mentioned), *taken_for_granted(tokens, discourse.writer))
         readings = [Reading(finding, *span) for finding in granted]
     for clause in asserted_clauses(tokens, discourse, said_at):
-        findings = next((found for frame in _FRAMES if (found := list(frame(clause)))), [])
-        readings += [Reading(finding, *span, clause.took_effect) for finding in findings]
+        frames = _FRAMES if clause.verb.lemma else (circumstances,)
+        findings = next((found for frame in frames if (found := list(frame(clause)))), [])
+        readings += [Reading(finding, *span, _since(clause, finding)) for finding in revise(clause, findings, known)]
     discourse.people = mentioned or discourse.people
     return readings
+
+
+def _since(clause: Clause, finding: Finding) -> datetime | None:
+    """An event dates from its day, in the writer's own offset. A state must not begin before what it replaces."""
+    if finding.kind is FactType.EVENT and not finding.ends and clause.date and clause.date.since <= clause.said_at:
+        return clause.date.since
+    return clause.took_effect
 
 
 _UNREAL = WORDS["conditions"] | WORDS["bygone"]

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.identity import naming
-from remnant_core.derive.rules.frames.vocabulary import KNOWN
+from remnant_core.derive.rules.frames.vocabulary import KIND_NOUNS, KNOWN, kind_of
 from remnant_core.derive.rules.frames.work import employment, occupation
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.phrases import bare, canonical, has_figure, is_clock, is_name, is_vague
+from remnant_core.derive.rules.grammar.lexicon import Form, singular
+from remnant_core.derive.rules.grammar.phrases import bare, canonical, has_figure, head, is_clock, is_name, is_vague
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense
@@ -37,6 +38,8 @@ _CHANGING = (
     *("reschedule", "postpone", "delay", "raise", "cut", "bump", "set", "lower", "reduce", "update", "switch", "bring"),
     *(
         "rename",
+        "reset",
+        "relocate",
         "double",
         "grow",
         "improve",
@@ -144,6 +147,14 @@ _ASPECTS = ("", " date", " time", " location")
 
 def attributes(clause: Clause) -> Iterator[Finding]:
     subject = clause.subject
+    if (
+        clause.says("let")
+        and lows(clause.rest)[:2] == ["us", "make"]
+        and len(clause.object) > 4
+        and has_figure(clause.object[-1:])
+    ):
+        if (thing := clause.discourse.resolve(clause.object[2:-1])).sort is Sort.THING:
+            yield from _valued(clause, thing, "", clause.object[-1:])
     if clause.imperative and not clause.says("change", "update", "set", "make"):
         return
     if (
@@ -217,6 +228,8 @@ def _value(clause: Clause) -> tuple[str, Tokens]:
     if not groups:
         return "", ()
     preposition, value = groups[0]
+    if preposition == "to" and value[0].form & Form.BASE:
+        return "", ()
     if preposition not in (
         "",
         "when",
@@ -248,9 +261,20 @@ def _changed(clause: Clause, thing: Referent) -> Iterator[Finding]:
     following = clause.rest[clause.rest.index(value[-1]) + 1 :]
     if len(following) > 1 and following[0].low == "at" and has_figure(following[1:2]):
         value = [*value, *following[:2]]
-    moved = is_name(value) and clause.says("move") and not _is_open(thing)
+    moved = (
+        is_name(value) and not value[0].low.endswith("days") and clause.says("move", "relocate") and not _is_open(thing)
+    )
     yield from _valued(
-        clause, thing, "on" if value[0].dates else "at" if is_clock(value[0]) else "in" if moved else "", value
+        clause,
+        thing,
+        "on"
+        if value[0].dates or value[0].low.endswith("days")
+        else "at"
+        if is_clock(value[0])
+        else "in"
+        if moved
+        else "",
+        value,
     )
 
 
@@ -289,7 +313,16 @@ def _valued(
             yield from occupation(owner, value)
     elif predicate in _EMPLOYERS and thing.owned and is_name(value) and not preposition:
         yield from employment(owner, value)
-    elif _is_value(thing, preposition, value):
+    elif (
+        predicate in KIND_NOUNS
+        and not has_figure(value[:1])
+        or kind_of(value)
+        and "favorite" not in predicate
+        or value[0].form & Form.BASE
+        and preposition == ""
+    ):
+        return  # a tool or an aim, which have frames of their own
+    elif _is_value(thing, preposition, value) and not _is_elsewhere(clause, thing, value):
         slot = predicate + _aspect(preposition, value)
         verb = "are" if thing.noun[-1].endswith("s") and not thing.noun[-1].endswith(("ss", "us")) else "is"
         if clause.verb.passive and clause.says("call", "name"):
@@ -331,7 +364,20 @@ def _is_value(thing: Referent, preposition: str, value: Tokens) -> bool:
         or (_is_attribute(thing) and thing.noun[-1] in ("branch", "password", "codename"))
     ):
         return specific or (not preposition and not value[0].form and value[-1].low not in KNOWN["judgements"])
-    return specific and (thing.owned or _is_attribute(thing))
+    return specific and (thing.owned or _is_attribute(thing) or bool(value[0].dates) or is_clock(value[0]))
+
+
+def _is_elsewhere(clause: Clause, thing: Referent, value: Tokens) -> bool:
+    """ "The rent is 900 at the other place" is not the writer's rent."""
+    others = (
+        words
+        for word, words in clause.groups
+        if word in ("at", "in", "for")
+        and words
+        and words[-1] not in value
+        and head(words) not in ("codebase", "repo", "project", "now", "production")
+    )
+    return not thing.owned and any(not has_figure(words) and not is_name(words) for words in others)
 
 
 def _is_open(thing: Referent) -> bool:
@@ -340,7 +386,7 @@ def _is_open(thing: Referent) -> bool:
 
 
 def _is_attribute(thing: Referent) -> bool:
-    return bool(thing.noun) and _predicate(thing).split()[-1] in KNOWN["attributes"] | {"phone", "timezone"}
+    return bool(thing.noun) and singular(_predicate(thing).split()[-1]) in KNOWN["attributes"] | {"phone", "timezone"}
 
 
 def _recurs(thing: Referent) -> bool:

@@ -9,12 +9,12 @@ from remnant_core.derive.rules.frames.identity import diets_ended_by
 from remnant_core.derive.rules.frames.tools import dropping
 from remnant_core.derive.rules.frames.vocabulary import KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import WORDS, Form, singular, third_person
-from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_clock, is_name, is_vague
+from remnant_core.derive.rules.grammar.lexicon import WORDS, singular, third_person
+from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head, is_clock, is_name, is_vague
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
 from remnant_core.derive.rules.grammar.verbs import Tense
-from remnant_core.derive.rules.grammar.wording import retell, sentence, standalone
+from remnant_core.derive.rules.grammar.wording import retell, standalone
 from remnant_core.facts.model import FactType
 
 _FREQUENCY = re.compile(
@@ -40,6 +40,7 @@ _SPANS = frozenset(
         "issue",
     }
 )
+_ABSTAINED = ("eat", "drink", "smoke", "drive", "speak")
 _AMOUNTS = {"earn": "salary", "make": "salary", "weigh": "weight", "charge": "rate"}
 _SAME_VERBS = {"practise": "practice", "own": "have", "study": "learn"}
 _NEEDS_NOTHING = (
@@ -133,9 +134,7 @@ def amounts(clause: Clause) -> Iterator[Finding]:
         ):
             slot = f"number of {noun}" if clause.says("have", "own", "keep") else f"{clause.verb.lemma} {noun}"
             yield stated(who, slot, _figure(what), retell(clause), one=True)
-        elif (
-            clause.happened and clause.verb.tense is Tense.PERFECT and not clause.date and not clause.says("be", "have")
-        ):
+        elif clause.happened and clause.verb.tense is Tense.PERFECT and not clause.says("be", "have"):
             if thing not in _SPANS - {"hour", "time"} and "more" not in clause.words:  # a running total
                 about = "".join(f" {t.low}" for t in clause.after("in", "on", "for", "from", "at") if t.plain)
                 yield stated(who, f"total {clause.verb.lemma} {noun}{about}", _figure(what), retell(clause), one=True)
@@ -186,7 +185,13 @@ def belongings(clause: Clause) -> Iterator[Finding]:
             )
             if not lasting or is_vague(thing):
                 continue
-            if clause.over or (clause.holds and thing[0].low == "no"):
+            if (clause.denied and not clause.ceased and thing[0].low == "any") or (
+                clause.holds and thing[0].low == "no" and not clause.changed
+            ):
+                yield stated(
+                    who, "not_has", canonical(thing), retell(clause), ends=ended(who, ["has"], canonical(thing)).ends
+                )
+            elif clause.over or (clause.holds and thing[0].low == "no"):
                 yield dropping(who, thing)
                 yield ended(
                     who,
@@ -237,12 +242,7 @@ def habits(clause: Clause) -> Iterator[Finding]:
                 Claim(who.key, f"frequency of {value}"),
                 *[Claim(who.key, third_person(lemma))] * (not things),
             )
-            if (
-                clause.denied
-                and not clause.ceased
-                and clause.says("eat", "drink", "smoke", "drive", "speak")
-                and len(clause.groups) == 1
-            ):
+            if clause.denied and not clause.ceased and clause.says(*_ABSTAINED) and len(clause.groups) == 1:
                 yield stated(
                     who, f"not_{predicate}", value, retell(clause, item), FactType.CONSTRAINT, ends=ends, importance=0.7
                 )
@@ -254,7 +254,7 @@ def habits(clause: Clause) -> Iterator[Finding]:
             )
         elif _is_lasting(clause, things):
             ends = (
-                Claim(who.key, f"not_{predicate}", value),
+                *[Claim(who.key, f"not_{predicate}", value)] * clause.says(*_ABSTAINED),
                 *(diets_ended_by(who, value) if clause.says("eat") else ()),
             )
             ends += (
@@ -285,7 +285,7 @@ def events(clause: Clause) -> Iterator[Finding]:
 def _activity(clause: Clause, frequency: str) -> tuple[str, Tokens]:
     """What the habit is of: the object, or else what its first preposition governs."""
     skipped = set(frequency.split())
-    for preposition, words in clause.groups[:2]:
+    for preposition, words in clause.groups[:3]:
         cut = (
             next((at for at, token in enumerate(words) if token.low == frequency.split()[0]), len(words))
             if frequency

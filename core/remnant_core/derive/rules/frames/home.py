@@ -39,9 +39,9 @@ def home(clause: Clause) -> Iterator[Finding]:
     ):
         yield stated(who, "comes_from", canonical(origin), sentence(who.label, "is from", spell(origin)))
     elif clause.says("be") and clause.holds and clause.particle in ("in", "back") and _has_settled(clause):
-        yield from residence(who, _place(clause, clause.after("in")), moved=True)
+        yield from residence(who, place_of(clause, clause.after("in")), moved=True)
     elif clause.says("call") and clause.holds and lows(clause.object)[-1:] == ["home"]:
-        yield from residence(who, _place(clause, clause.object[:-1]), moved=False)
+        yield from residence(who, place_of(clause, clause.object[:-1]), moved=False)
     elif (
         clause.says("leave")
         and clause.news
@@ -51,7 +51,7 @@ def home(clause: Clause) -> Iterator[Finding]:
         if not (destination := clause.after("for")):
             yield ended(who, _SLOTS, canonical(clause.object))
         elif "for good" in clause.words or clause.verb.tense is Tense.PERFECT:
-            yield from residence(who, _place(clause, destination), moved=True)
+            yield from residence(who, place_of(clause, destination), moved=True)
     elif (
         clause.says("have", "rent")
         and clause.holds
@@ -59,7 +59,7 @@ def home(clause: Clause) -> Iterator[Finding]:
         and not clause.additional
     ):
         if clause.says("rent") or clause.changed:
-            yield from residence(who, _place(clause, clause.after("in")), moved=False)
+            yield from residence(who, place_of(clause, clause.after("in")), moved=False)
 
 
 def residence(who: Referent, place: Tokens, moved: bool) -> Iterator[Finding]:
@@ -80,7 +80,11 @@ def _lives(clause: Clause) -> Iterator[Finding]:
     who, place = clause.subject, _destination(clause, "in", "near", "outside", "out", "at")
     street = next((words for _, words in clause.groups if _is_street(words)), ())
     if clause.holds and not clause.additional:
-        yield from residence(who, place, moved=clause.changed)
+        within = any(token.capital and is_place([token]) and token not in place for token in clause.tokens[-4:])
+        if within and place and not is_place(place) and not clause.changed and "of" in lows(clause.tokens[-4:]):
+            yield stated(who, "neighbourhood", canonical(place), retell(clause), one=True)
+        else:
+            yield from residence(who, place, moved=clause.changed)
         if street:
             yield stated(
                 who, "address", canonical(street), sentence(f"{who.label}'s address is", spell(street)), one=True
@@ -102,7 +106,15 @@ def _lives(clause: Clause) -> Iterator[Finding]:
 
 def _moved(clause: Clause) -> Iterator[Finding]:
     who = clause.subject
-    if clause.object and lows(clause.object) not in (["house"], ["home"], ["here"], ["flat"], ["abroad"], ["cities"]):
+    if clause.object and lows(clause.object) not in (
+        ["house"],
+        ["home"],
+        ["here"],
+        ["flat"],
+        ["abroad"],
+        ["cities"],
+        ["there"],
+    ):
         return
     place = _destination(clause, "to", "into", "in")
     origin = clause.after("from") or bare(clause.after("out")[1:])
@@ -114,7 +126,7 @@ def _moved(clause: Clause) -> Iterator[Finding]:
         return
     if place:
         yield from residence(who, place, moved=True)
-    elif origin := _place(clause, origin):
+    elif origin := place_of(clause, origin):
         yield ended(who, _SLOTS, canonical(origin))
     if street := next((words for word, words in clause.groups if word in ("to", "into") and _is_street(words)), ()):
         yield stated(who, "address", canonical(street), sentence(f"{who.label}'s address is", spell(street)), one=True)
@@ -134,22 +146,22 @@ def _named_as_home(clause: Clause) -> Iterator[Finding]:
         ["our", "home"],
         ["my", "new", "home"],
     ):
-        yield from residence(writer, _place(clause, clause.subject_words), moved=clause.changed)
+        yield from residence(writer, place_of(clause, clause.subject_words), moved=clause.changed)
     elif subject.noun in (("home",), ("flat",), ("apartment",), ("house",), ("place",), ("city",)) and subject.owner:
         if subject.owner.speaks and (subject.owned or lows(clause.subject_words) == ["home"]):
-            yield from residence(writer, _place(clause, clause.after("in") or clause.object), moved=clause.changed)
+            yield from residence(writer, place_of(clause, clause.after("in") or clause.object), moved=clause.changed)
 
 
 def _destination(clause: Clause, *prepositions: str) -> Tokens:
     for preposition, words in clause.groups:
         words = words[1:] if preposition in ("out", "outside") and lows(words)[:1] == ["of"] else words
         leaving = preposition == "out" and not clause.says("base")
-        if preposition in prepositions and not leaving and (place := _place(clause, words)):
+        if preposition in prepositions and not leaving and (place := place_of(clause, words)):
             return place
-    return ()
+    return clause.discourse.place if lows(clause.object) in (["here"], ["there"]) else ()
 
 
-def _place(clause: Clause, words: Tokens) -> Tokens:
+def place_of(clause: Clause, words: Tokens) -> Tokens:
     if not words or _is_street(words) or words[0].low in _NOT_HOMES or (kind_of(words) and not is_place(words)):
         return ()
     while (

@@ -6,10 +6,10 @@ from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.vocabulary import KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_name, is_vague
+from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_name, is_vague, leading_name
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
-from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence
+from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence, standalone
 from remnant_core.facts.model import FactType
 
 _RULED_OUT_BY = {
@@ -26,6 +26,8 @@ def identity(clause: Clause) -> Iterator[Finding]:
         asked = clause.imperative or (lows(clause.subject_words) == ["you"] and clause.verb.modal in ("can", "may"))
         if asked or (clause.holds and lows(clause.subject_words)[-1:] in (["everyone"], ["people"], ["friends"])):
             yield from naming(clause.discourse.writer, what[1:], "goes_by")
+    if clause.imperative and clause.says("address", "refer") and "me" in clause.words and not clause.verb.negated:
+        yield from naming(clause.discourse.writer, clause.after("as"), "goes_by")
     if not who.animate or clause.imperative:
         return
     if clause.says("go") and clause.holds and clause.particle == "by":
@@ -36,10 +38,36 @@ def identity(clause: Clause) -> Iterator[Finding]:
         and not clause.verb.negated
     ):
         yield from naming(who, clause.after("called"), "goes_by")
+    elif clause.says("use") and clause.holds and head(what) == "pronouns" and len(what) == 2:
+        yield stated(who, "pronouns", what[0].low, sentence(f"{who.label}'s pronouns are", what[0].low), one=True)
+    elif (
+        clause.says("be")
+        and clause.holds
+        and head(zone := clause.after("on", "in")) in ("time", "timezone", "zone")
+        and bare(zone)[0].capital
+    ):
+        name = spell(leading_name(bare(zone)))
+        yield stated(who, "timezone", name, sentence(f"{who.label}'s timezone is", name), one=True)
+    elif clause.news and (
+        (clause.says("give") and head(what) == "birth") or (clause.says("have") and head(what) == "baby")
+    ):
+        yield stated(
+            who, "had", "baby", retell(clause), FactType.EVENT, ends=[Claim(who.key, "is", "pregnant")], importance=0.9
+        )
     elif clause.says("turn") and clause.news and _is_age(what):
         yield _age(who, what)
-    elif clause.says("go", "become", "turn") and clause.news and head(what) in KNOWN["diets"]:
-        yield _diet(who, head(what))
+    elif (
+        diet := next((low for low in lows(what or clause.after("on"))[:3] if low in KNOWN["diets"]), "")
+        if not clause.says("be") or not what
+        else ""
+    ):
+        kept = (
+            clause.says("do", "eat", "follow", "be")
+            and clause.holds
+            and head(what or clause.after("on")) in (diet, "diet")
+        )
+        if kept or (clause.says("go", "become", "turn") and clause.news):
+            yield _diet(who, diet)
     elif clause.says("marry", "engage", "divorce", "separated", "widowed") and not what:
         yield from _marital(clause)
     elif clause.says("have", "develop", "outgrew", "outgrown") and head(what) in (
@@ -103,7 +131,7 @@ def _is(clause: Clause) -> Iterator[Finding]:
             else canonical(what)
         )
         if clause.holds and not is_vague(what):
-            yield stated(who, "is", value, retell(clause), importance=0.7)
+            yield stated(who, "is", value, sentence(who.label, "is", phrase(standalone(clause))), importance=0.7)
         elif clause.over:
             yield ended(who, ["is"], value)
     elif who.sort is Sort.SELF and clause.holds and is_name(what) and len(clause.groups) == 1 and len(what) <= 3:

@@ -37,7 +37,17 @@ _STANDING = (WORDS["now"] - {"now", "instead"}) | {
     "no longer",
 }
 _GIVING = ("use", "add", "include", "put", "give", "show", "provide", "write", "send")
-_TURNED = {"i": "they", "am": "are", "me": "them", "my": "their", "we": "they", "our": "their", "us": "them"}
+_TURNED = {
+    "i": "they",
+    "am": "are",
+    "me": "them",
+    "my": "their",
+    "we": "they",
+    "our": "their",
+    "us": "them",
+    "your": "its",
+    "you": "it",
+}
 
 
 def instructions(clause: Clause) -> Iterator[Finding]:
@@ -62,6 +72,16 @@ def instructions(clause: Clause) -> Iterator[Finding]:
         or bool(condition and condition[0].low == "when" and lows(condition)[1:2] in (["i"], ["you"]))
     )
     style = None if condition else _style(verb, wanted, clause)
+    if any("@" in token.low[1:] for token in wanted[:1]) or (
+        clause.says("let") and not (style and style[0] == "language")
+    ):
+        return
+    # "Don't use bullet points" is meant to last, and so is any choice of how to answer.
+    standing = (
+        standing
+        or (negated and verb in _GIVING and clause.imperative and not is_vague(wanted))
+        or bool(style and verb in ("speak", "talk", "go", "switch", "stick"))
+    )
     if (
         verb not in KNOWN["orders"]
         or any(t.low in ("this", "that", "these", "it") for t in wanted[:1])
@@ -76,9 +96,19 @@ def instructions(clause: Clause) -> Iterator[Finding]:
     lead = "not to" if manner == "not" else f"to {manner}".strip()
     text = f"{who.label[0].upper()}{who.label[1:]} wants the assistant {lead} {join_words([verb, *words]).rstrip(',')}."
     if style and negated:
-        yield ended(who, [f"reply_{style[0]}"], style[1])
+        ends = ended(who, [f"reply_{style[0]}"], style[1]).ends
+        yield stated(who, "forbids", style[1], text, FactType.INSTRUCTION, ends=ends, importance=0.85)
     elif style:
-        yield stated(who, f"reply_{style[0]}", style[1], text, FactType.INSTRUCTION, one=True, importance=0.85)
+        yield stated(
+            who,
+            f"reply_{style[0]}",
+            style[1],
+            text,
+            FactType.INSTRUCTION,
+            one=True,
+            ends=[Claim(who.key, "forbids", style[1])],
+            importance=0.85,
+        )
     elif verb == "use" and kind_of(tool := groups[0][1]) and not condition:
         if negated:
             yield stated(
@@ -119,6 +149,10 @@ def _order(clause: Clause) -> tuple[str, Tokens, bool, bool] | None:
     lemma, negated, lifted, skip = verb.lemma, verb.negated, verb.modal == "can", 0
     if subject == ["i"] and clause.says("want", "like", "need", "prefer") and words[:2] == ["you", "to"]:
         skip = 2
+    elif subject == ["i"] and clause.says("want", "like", "prefer") and _REPLIES.intersection(words) and not negated:
+        return "give", rest, False, False
+    elif clause.says("let") and words[:1] == ["us"]:
+        skip = 1
     elif not told:
         return None
     elif clause.says("need", "have") and words[:1] == ["to"]:

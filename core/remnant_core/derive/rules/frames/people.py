@@ -58,7 +58,7 @@ def people(clause: Clause) -> Iterator[Finding]:
     ):
         office = clause.discourse.resolve(post)
         if clause.particle == "down":
-            yield ended(office.owner or who, [_predicate(office.noun)], who.name)
+            yield ended(office.owner or who, [relation_slot(office.noun)], who.name)
         elif office.owner and office.sort is Sort.PERSON:
             yield relation(office.owner, office.noun, who.name, new=True)
     elif not who.animate:
@@ -73,7 +73,9 @@ def people(clause: Clause) -> Iterator[Finding]:
             who, "marital_status", "married", sentence(who.label, "is married"), FactType.RELATIONSHIP, one=True
         )
     elif clause.news and (
-        (clause.says("break", "split") and clause.particle == "up") or clause.says("divorce") and what
+        (clause.says("break", "split") and clause.particle == "up")
+        or (clause.says("divorce") and what)
+        or (clause.says("dump") and lows(what) == ["me"])
     ):
         other = clause.after("with") or what or leading_name(clause.subject_words)
         whose = clause.discourse.writer if lows(other) == ["me"] else who
@@ -86,7 +88,7 @@ def people(clause: Clause) -> Iterator[Finding]:
             return
         if pet.sort is Sort.NAME or (pet.sort is Sort.PERSON and pet.noun[-1] in WORDS["pets"]):
             yield Finding(ends=tuple(_loss(clause, pet)))
-    elif (clause.says("have", "own") and clause.holds) or (
+    elif (clause.says("have", "own", "see") and clause.holds) or (
         clause.says("adopt", "get", "rescued", "hire", "find") and clause.news
     ):
         yield from _introduced(clause)
@@ -98,8 +100,11 @@ def relation(owner: Referent, noun: tuple[str, ...], name: str, new: bool = Fals
         text = sentence(
             owner.label, "has", "an" if noun[0][0] in "aeiou" else "a", " ".join((*noun[:-1], kind)), "named", name
         )
-        return stated(owner, f"pet_{_SPECIES.get(kind, kind)}", name, text, FactType.RELATIONSHIP, importance=0.7)
-    predicate = _predicate(noun)
+        ends = [Claim(owner.key, "not_has", "pets")]
+        return stated(
+            owner, f"pet_{_SPECIES.get(kind, kind)}", name, text, FactType.RELATIONSHIP, ends=ends, importance=0.7
+        )
+    predicate = relation_slot(noun)
     one = noun[-1] in WORDS["sole relations"] or (new and predicate in ("roommate", "teacher"))
     return stated(owner, predicate, name, text, FactType.RELATIONSHIP, one=one, importance=0.7)
 
@@ -117,7 +122,7 @@ def presupposed(mentioned: list[Referent]) -> Iterator[Finding]:
             yield relation(person.owner, person.noun, person.name)
 
 
-def _predicate(noun: tuple[str, ...]) -> str:
+def relation_slot(noun: tuple[str, ...]) -> str:
     spelt = " ".join(noun)
     return _SAME.get(spelt, spelt)
 
@@ -147,7 +152,7 @@ def _equated(clause: Clause) -> Iterator[Finding]:
         if clause.holds or (clause.says("become") and clause.news):
             yield relation(role.owner, noun, spell(name), new="new" in clause.words or clause.changed)
         elif clause.over:
-            yield ended(role.owner, [_predicate(noun)], spell(name))
+            yield ended(role.owner, [relation_slot(noun)], spell(name))
 
 
 def _introduced(clause: Clause) -> Iterator[Finding]:
@@ -162,7 +167,7 @@ def _introduced(clause: Clause) -> Iterator[Finding]:
         if is_name(each) or (clause.careless and len(each) == 1):
             yield relation(clause.subject, (*noun[:-1], singular(noun[-1])), spell(each), new="new" in clause.words)
     if not name and "new" in lows(what) and head(what) in WORDS["sole relations"]:
-        yield ended(clause.subject, [_predicate(noun)])
+        yield ended(clause.subject, [relation_slot(noun)])
 
 
 def _loss(clause: Clause, gone: Referent) -> list[Claim]:

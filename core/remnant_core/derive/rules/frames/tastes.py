@@ -142,7 +142,7 @@ def _taste(clause: Clause, thing: Tokens, affirmed: bool, over: bool, liked: boo
             yield ended(who, [own], value)
         elif affirmed:
             ends = [Claim(who.key, opposite, value)]
-            if liked and clause.says("prefer"):
+            if liked and (clause.says("prefer") or (rival and clause.changed)):
                 ends += _passed_over(who, value, rival)
             whole = standalone(clause)
             told = None if len(items) == 1 else [*whole[: whole.index(thing[0])], *item]

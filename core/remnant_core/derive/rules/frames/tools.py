@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.vocabulary import DEVICES, KIND_NOUNS, KNOWN, is_place, kind_of
@@ -41,7 +43,6 @@ _DROPPING = (
     "scrapped",
 )
 _ALIASES = {"postgresql": "Postgres", "vscode": "VS Code", "nvim": "Neovim", "golang": "Go", "mongo": "MongoDB"}
-_HABITS = ("uses", "drinks", "eats", "plays", "takes", "has", "studies", "learns", "goes_to")
 _WHOLES = frozenset(
     {
         "everything",
@@ -63,6 +64,8 @@ _WHOLES = frozenset(
 
 def tools(clause: Clause) -> Iterator[Finding]:
     who = clause.subject
+    if lows(clause.subject_words) == ["everything"]:
+        clause = replace(clause, subject=(who := clause.discourse.group))
     if who.sort is Sort.THING or (who.sort is Sort.NAME and who.noun and who.noun[-1] in KIND_NOUNS):
         yield from _runs_on(clause)
     elif not who.animate or clause.imperative:
@@ -99,12 +102,13 @@ def using(
     """`instead` ends the others of its kind, unless it is for one purpose among several."""
     kind = kind or kind_of(tool)
     name = _name(tool)
+    purpose = [token for token in purpose if token.low != "all"]
     about = " ".join(lows(bare(purpose)))
     general = (
         not purpose
         or about in _WHOLES
         or head(purpose) in _WHOLES
-        or any(low in KIND_NOUNS for low in (about, head(purpose)))
+        or any(KIND_NOUNS.get(low) == kind for low in (about, head(purpose)))
     )
     team = who.sort is Sort.GROUP and who.key != "team" and kind not in ("", "bank", "car", "carrier", "music service")
     label = f"{who.label}'s team" if team else who.label
@@ -119,13 +123,12 @@ def using(
 def dropping(who: Referent, thing: Tokens) -> Finding:
     """Whichever way they had it in their life, they no longer do."""
     kind = kind_of(thing) or KIND_NOUNS.get(head(thing), "") * (head(thing) in DEVICES)
-    if kind in DEVICES:  # "the Civic" is "a 2015 Honda Civic"
-        return Finding(ends=(Claim(who.key, _slot(kind)), Claim(who.key, "has", canonical(thing))))
     if kind:
-        return ended(who, [_slot(kind)], _name(thing))
-    value = canonical(thing)
-    habit = (Claim(who.key, f"frequency of {value}"),)
-    return Finding(ends=ended(who, (*_HABITS, "does"), value).ends + habit * who.sole)
+        unnamed = kind in DEVICES and lows(thing)[0] in ("my", "our", "the") and len(thing) == 2 and not kind_of(thing)
+        owned = ended(who, ["has"], canonical(thing)).ends * (kind in DEVICES)
+        return Finding(ends=ended(who, [_slot(kind)], None if unnamed else _name(thing)).ends + owned)
+    habit = "drinks" if head(thing) in KNOWN["drinks"] else "does" if thing[0].form & Form.GERUND else "uses"
+    return ended(who, (habit, "has") if habit == "uses" else (habit,), canonical(thing))
 
 
 def _slot(kind: str) -> str:
@@ -192,7 +195,7 @@ def _switched(clause: Clause) -> Iterator[Finding]:
         old = clause.after("from", "off") or clause.after("away")
         old = old[1:] if lows(old)[:1] == ["of"] else old
         new, purpose = (
-            clause.after("to", "onto") or (clause.after("in") if clause.says("rewrite") else ()),
+            clause.after("to", "onto", "into") or (clause.after("in") if clause.says("rewrite") else ()),
             thing or purpose,
         )
         if clause.says("move", "go", "change", "convert", "bump", "rewrite") and not (
@@ -216,6 +219,13 @@ def _switched(clause: Clause) -> Iterator[Finding]:
         old, purpose = thing or clause.after("in", "out"), ()
         if clause.says("leave", "sell") and not kind_of(new):
             new = ()
+    elif (
+        clause.says("drop", "cancel", "remove", "delete")
+        and not is_name(thing)
+        and not kind_of(thing)
+        and head(thing) not in ("subscription", "membership", "account")
+    ):
+        return
     elif clause.says(*_DROPPING) or (clause.says("get") and lows(thing)[:2] == ["rid", "of"]):
         old = thing[2:] if clause.says("get") else thing or clause.after("out")
         if head(old) in ("subscription", "membership", "account") and not is_vague(old):
@@ -228,8 +238,12 @@ def _switched(clause: Clause) -> Iterator[Finding]:
     ):
         yield from using(clause, who, new, instead=kind_of(new) == "phone" or "new" in clause.words)
         return
-    elif clause.says("adopt", "standardise", "standardize") and kind_of(new := thing or clause.after("on")):
-        pass
+    elif (
+        clause.says("adopt", "standardise", "standardize")
+        or lows(clause.rest)[:2] == ["in", "on"]
+        or (clause.says("install") and kind_of(thing) == "operating system")
+    ):
+        new = tool if kind_of(tool := thing or clause.after("on")) else ()
     else:
         return
     if old and not is_vague(old):
@@ -251,7 +265,7 @@ def _switched(clause: Clause) -> Iterator[Finding]:
             )
         elif head(new) in KNOWN["drinks"]:
             yield stated(who, "drinks", canonical(new), sentence(who.label, "drinks", spell(new)))
-        elif new[0].kind is not Kind.NUMBER and not clause.says("drop", "leave"):
+        elif new[0].kind is not Kind.NUMBER and not clause.says("drop", "leave") and not is_place(new):
             yield stated(who, "uses", canonical(new), sentence(who.label, "has switched to", phrase(new)))
 
 
@@ -268,7 +282,9 @@ def _runs_on(clause: Clause) -> Iterator[Finding]:
         tool = clause.object
     elif clause.says("use", "run") and kind_of(clause.object):
         tool = clause.object
-    elif clause.says("be", "run", "write", "build", "host", "deploy", "live", "store", "base", "rewrite", *_SWITCHING):
+    elif clause.says(
+        "be", "run", "write", "build", "host", "deploy", "live", "store", "base", "go", "rewrite", *_SWITCHING
+    ):
         tool = clause.after("to") if clause.says(*_SWITCHING) else clause.after("on", "in", "with", "to")
         tool = tool if kind_of(tool) and not is_place(tool) else ()
     if not tool:

@@ -42,11 +42,22 @@ _SHIFTS = {"nights": "night", "night": "night", "days": "day", "day": "day"}
 
 def work(clause: Clause) -> Iterator[Finding]:
     who = clause.subject
+    if (
+        clause.says("be")
+        and clause.holds
+        and who.speaks
+        and clause.changed
+        and lows(clause.after("in", "at")) == ["the", "office"]
+        and clause.words & {"full time", "full-time", "back"}
+    ):
+        yield stated(who, "work_arrangement", "office", sentence(who.label, "works in the office"), one=True)
     if clause.verb.passive or not who.animate or who.sort is Sort.NAME:
         yield from _done_to(clause)
     if not who.animate or (who.sort is Sort.GROUP and not clause.says("work")):
         return
-    if clause.says("work", "employ", "teach", "freelanced") and not (clause.says("employ") and not clause.verb.passive):
+    if clause.says("work", "employ", "teach", "intern", "lecture") and not (
+        clause.says("employ") and not clause.verb.passive
+    ):
         yield from _works(clause)
     elif clause.says("be", "become"):
         yield from _is(clause)
@@ -55,6 +66,16 @@ def work(clause: Clause) -> Iterator[Finding]:
             yield stated(who, "studies_at", canonical(school), retell(clause), one=True)
         elif clause.over:
             yield ended(who, ["studies_at"], canonical(school))
+    elif (
+        clause.says("do", "run", "lead", "manage", "head")
+        and clause.holds
+        and not is_vague(clause.object)
+        and _is_company(clause, firm := clause.after("at"))
+        and not clause.verb.progressive
+        and (not clause.says("do") or head(clause.object) in KNOWN["fields"])
+    ):
+        yield from employment(who, firm, clause.additional)
+        yield stated(who, "works_on", canonical(clause.object), retell(clause))
     elif clause.says("have") and clause.holds and head(clause.object) in ("job", "position", "role"):
         yield from _post(clause, _employer(clause, "at", "with"), clause.after("as"))
     elif clause.news:
@@ -93,6 +114,8 @@ def _post(clause: Clause, employer: Tokens, role: Tokens) -> Iterator[Finding]:
     beside = clause.additional or bool(clause.words & {"weekends", "saturdays", "sundays", "evenings", "volunteer"})
     yield from employment(clause.subject, employer, beside)
     yield from occupation(clause.subject, role, beside)
+    if role and clause.changed and not beside:
+        yield ended(clause.subject, ["is"], "student")
 
 
 def _works(clause: Clause) -> Iterator[Finding]:
@@ -222,10 +245,14 @@ def _joined(clause: Clause) -> Iterator[Finding]:
     elif (
         clause.says("join", "rejoined")
         and _is_company(clause, thing)
-        and (role or not clause.has("for", "on", "at", "in"))
+        and (role or not clause.has("for", "on", "at", "in", "to", "with"))
     ):
         yield from _post(clause, thing, role)
-    elif clause.says("move", "switch", "transfer", "go", "jump") and not thing and (target := clause.after("to")):
+    elif (
+        clause.says("move", "switch", "transfer", "go", "jump")
+        and not thing
+        and (target := leading_name(clause.after("to")) or clause.after("to"))
+    ):
         if head(target) == "team":
             yield from _team(clause, target)
         elif clause.says("transfer") and (school := _school(clause)):
@@ -254,7 +281,8 @@ def _left(clause: Clause) -> Iterator[Finding]:
             )
         yield ended(who, ["studies_at"], canonical(thing) if is_name(thing) else None)
     elif clause.says("quit", "leave", "resign", "lose"):
-        named = _employer(clause, "at", "with") or (thing if _is_company(clause, thing) else ())
+        post = head(thing) in KNOWN["jobs"] or not thing
+        named = (_employer(clause, "at", "with") if post else ()) or (thing if _is_company(clause, thing) else ())
         if named and not clause.says("lose") or (named and head(thing) == "job"):
             if (
                 clause.says("leave")
@@ -308,8 +336,12 @@ def _done_to(clause: Clause) -> Iterator[Finding]:
         yield ended(who, ["works_at"], canonical(employer) if employer and passive else None)
     elif clause.says("make", "name", "appointed") and is_occupation(named):
         yield from occupation(who, named)
-    elif clause.says("move", "transfer", "reassigned") and not passive:
-        yield from _team(clause, clause.after("to"), who)
+    elif clause.says("move", "transfer", "reassigned", "put", "switch"):
+        target = clause.after("to", "on", "onto")
+        if shift := _SHIFTS.get("".join(lows(bare(target))[:1])):
+            yield stated(who, "work_shift", shift, sentence(who.label, "works the", shift, "shift"), one=True)
+        elif not passive:
+            yield from _team(clause, target, who)
 
 
 def _team(clause: Clause, team: Tokens, who: Referent | None = None) -> Iterator[Finding]:
@@ -354,7 +386,7 @@ def _is_company(clause: Clause, words: Tokens) -> bool:
 
 
 def _school(clause: Clause) -> Tokens:
-    words = clause.after("at", "to") or clause.object
+    words = leading_name(clause.after("at", "to") or clause.object)
     academic = {"university", "college", "school", "uni", "institute", "academy", "state"}.intersection(lows(words))
     return (
         words

@@ -10,12 +10,14 @@ from remnant_core.derive.rules.grammar.lexicon import FINITE, PREPOSITIONS, WORD
 from remnant_core.derive.rules.grammar.phrases import attachments, complement
 from remnant_core.derive.rules.grammar.referents import NOBODY, Discourse, Referent, Sort
 from remnant_core.derive.rules.grammar.segments import Core, Segment, asks, find_core, skip_openers, split
-from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, lows
-from remnant_core.derive.rules.grammar.verbs import Tense, read_verb
+from remnant_core.derive.rules.grammar.tokens import Token, Tokens, lows
+from remnant_core.derive.rules.grammar.verbs import Tense, Verb, read_verb
 
 _UNASSERTED = frozenset({"or", "before", "until", "once", "whenever", "where", "which"})
 _COORDINATING = frozenset({"and", ",", "then", "or", "so"})
 _TIMES = frozenset({"when", "whenever", "while"})
+# A phrase with no verb that the grammar knows is taken as stated, unless it holds one of these.
+_UNSETTLED = WORDS["modals"] | {"not", "never", "i", "we", "you", "he", "she", "they", "was", "were", "had"}
 _WONDERING = frozenset({"wondering", "wonder", "know", "sure", "see", "ask", "check", "curious", "asking"})
 
 
@@ -26,7 +28,7 @@ def holds_phrase(tokens: Tokens, entries: frozenset[str]) -> bool:
 
 
 def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datetime) -> Iterator[Clause]:
-    segments = split(_uncleft(sentence))
+    segments = split(sentence)
     asked = sentence[-1].low == "?"
     if asked and not any(asks(sentence, skip_openers(sentence, segment.offset)) for segment in segments):
         segments = segments[:-1] if any(s.link != "," for s in segments[1:]) else []  # "I live in Paris?"
@@ -48,17 +50,22 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
         elif link not in _COORDINATING or (link == "," and start < len(tokens) and tokens[start].low in ("i", "we")):
             doubted = link in _UNASSERTED or link in WORDS["conditions"]
         questioning = asks([*tokens, sentence[-1]], start)
-        core = None if questioning else find_core(tokens, start)
+        ordering = not {"always", "never", "please"}.isdisjoint(lows(tokens[:start])) and read_verb(
+            tokens, start, Form.BASE
+        )
+        core = None if questioning or ordering else find_core(tokens, start)
         subject = discourse.resolve(tokens[core.start : core.verb_start]) if core else NOBODY
         imperative = implied = False
         if core is None and not questioning:
             core, subject, imperative = _without_subject(tokens, start, link, previous, discourse, before)
             implied = not imperative and (previous is None or previous.implied) and link != "who"
-        if core is None:
+        if fragment := core is None:
             doubted |= questioning
-            lead = tokens if _is_adverbial(tokens) else []
-            previous = None
-            continue
+            if _is_adverbial(tokens) and after is not None or not _UNSETTLED.isdisjoint(lows(tokens)):
+                previous, lead = None, tokens if _is_adverbial(tokens) else []
+                continue
+            implied = False
+        core = core or Core(start, start, Verb(end=start))
         whole = [*lead, *tokens]
         rest = complement(tokens[core.verb.end :])
         clause = Clause(
@@ -76,11 +83,14 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
             said_at=said_at,
             imperative=imperative,
             implied=implied,
-            background=bygone or link in ("when", "while") or _is_overtaken(after),
+            background=bygone
+            or _continues_story(previous, tokens)
+            or link in ("when", "while")
+            or _is_overtaken(after),
             conditional=link in _TIMES or bool(after and after.link in _TIMES) or _follows_time(segments, at),
             careless=careless,
         )
-        previous, lead = clause, []
+        previous, lead = None if fragment else clause, []
         on_condition = (
             after is not None and after.link in WORDS["conditions"] and not _wonders(tokens) and not imperative
         )
@@ -88,6 +98,12 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
             yield clause
         if subject.sort is Sort.THING:
             discourse.thing = subject
+        elif clause.object and clause.object[0].low in ("my", "our", "the") and subject.speaks:
+            thing = discourse.resolve(clause.object)
+            discourse.thing = thing if thing.sort is Sort.THING else None
+        elif lows(clause.object)[:2] == ["a", "new"] and subject.speaks:
+            thing = discourse.resolve(clause.object[1:])
+            discourse.thing = thing if thing.sort is Sort.THING else None
         elif subject.sort in (Sort.PERSON, Sort.NAME):
             discourse.people = [subject]
 
@@ -105,6 +121,8 @@ def _without_subject(
         return (Core(start, start, verb), people[-1], False) if verb and named else (None, NOBODY, False)
     if link in ("since", "after") and (verb := read_verb(tokens, start, Form.GERUND)) and link == "since":
         return Core(start, start, replace(verb, tense=Tense.PERFECT, progressive=False)), discourse.writer, False
+    if link == "," and lows(tokens[start + 1 : start + 2]) == ["me"] and (verb := read_verb(tokens, start, Form.BASE)):
+        return Core(start, start, verb), discourse.writer, True
     shares = previous is not None and link in ("and", "but", ",", "then") and not previous.imperative
     if shares and previous and (verb := read_verb(tokens, start, FINITE | Form.GERUND)):
         form, last = tokens[verb.end - 1].form, previous.verb
@@ -128,6 +146,12 @@ def _without_subject(
     if link in ("", "that", "when", "while", "which", "where", "as"):
         return None, NOBODY, False
     if verb := read_verb(tokens, start, Form.PAST | Form.GERUND):
+        if (
+            verb.tense is Tense.PAST
+            and tokens[start].low in ("based", "married", "retired", "engaged")
+            and not tokens[-1].dates
+        ):
+            verb = replace(verb, tense=Tense.PRESENT, passive=True)
         if not verb.modal and verb.tense is not Tense.FUTURE and not _has_later_verb(tokens[verb.end :]):
             ordered = tokens[start].form & Form.BASE and tokens[start].lemma != "quit"
             return Core(start, start, verb), discourse.writer, bool(ordered)
@@ -189,26 +213,15 @@ def _follows_time(segments: list[Segment], at: int) -> bool:
     )
 
 
+def _continues_story(previous: Clause | None, tokens: Tokens) -> bool:
+    """ "I grew up in Ohio, then moved to Chicago" does not say that it ended there."""
+    began = (
+        previous is not None
+        and previous.verb.tense is Tense.PAST
+        and (previous.says("grow", "study") or "born" in previous.words)
+    )
+    return began and not any(token.dates or token.low in ("just", "recently", "now", "have") for token in tokens)
+
+
 def _is_overtaken(following: Segment | None) -> bool:
     return following is not None and following.link == "before"
-
-
-def _uncleft(tokens: list[Token]) -> list[Token]:
-    """ "Rooibos is what I drink" becomes "I drink rooibos"."""
-    words = lows(tokens)
-    for at in range(1, min(6, len(words) - 3)):
-        if words[at] in ("is", "are") and words[at + 1] in ("what", "where") and words[at + 2] in ("i", "we"):
-            verb, focus = read_verb(tokens, at + 3, FINITE), tokens[skip_openers(tokens, 0) : at]
-            if verb is None or not focus or not all(t.plain or t.low in ("the", "a") for t in focus):
-                break
-            if words[at + 1] == "where":
-                focus = [replace(tokens[at], text="in", low="in", lemma="", form=Form(0)), *focus]
-            elif len(focus) == 1 and focus[0].text.istitle() and verb.lemma in ("drink", "eat", "play", "like", "love"):
-                focus = [replace(focus[0], text=focus[0].low, capital=False)]
-            cut = verb.end + (verb.end < len(tokens) and words[verb.end] in PREPOSITIONS and words[at + 1] == "what")
-            return [
-                *tokens[at + 2 : cut],
-                *focus,
-                *(t for t in tokens[cut:] if t.kind is not Kind.MARK or t.low != "."),
-            ]
-    return tokens

@@ -57,7 +57,7 @@ class Clause(Struct, kw_only=True):
     def current(self) -> bool:
         """Whether it tells how things stand, affirmed or denied."""
         verb = self.verb
-        ongoing = verb.progressive or (self.words & {"since", "for", "always"} and verb.lemma in _DURATIVE)
+        ongoing = verb.progressive or (self.words & {"since", "for", "always", "life"} and verb.lemma in _DURATIVE)
         present = verb.tense is Tense.PRESENT or (verb.tense is Tense.PERFECT and bool(ongoing))
         return present and not (verb.modal or self.imperative or self.conditional or self.passing)
 
@@ -109,7 +109,7 @@ class Clause(Struct, kw_only=True):
         ):
             return False
         brief = ("today", "tonight", "this week", "this weekend", "this morning", "this afternoon", "this evening")
-        return self.subject.animate and not self.words.isdisjoint(brief)
+        return not self.words.isdisjoint(brief) and (self.subject.animate or self.verb.lemma != "be")
 
     @property
     def lean(self) -> Lean:

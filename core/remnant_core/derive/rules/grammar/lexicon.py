@@ -83,6 +83,12 @@ def verb_of(word: str) -> tuple[str, Form]:
         return known
     if word.startswith(("co-", "re-")) and (known := _VERBS.get(word[3:])):
         return word[:3] + known[0], known[1]
-    if len(word) > 5 and word.endswith("ed") and not word.endswith("eed") and word.isalpha():
+    if (
+        len(word) > 5
+        and word.endswith("ed")
+        and not word.endswith("eed")
+        and not word.startswith("unem")
+        and word.isalpha()
+    ):
         return word, Form.PAST | Form.PARTICIPLE
     return word, NO_FORM

@@ -74,6 +74,7 @@ def leading_name(phrase: Tokens) -> Tokens:
 
 def is_vague(phrase: Tokens) -> bool:
     """Whether it leans on its context, so that a fact made of it would not stand alone."""
+    phrase = phrase[:-1] if len(phrase) > 1 and phrase[-1].low == "more" else phrase
     return not phrase or any(token.low in _VAGUE and not token.capital for token in phrase)
 
 
@@ -89,7 +90,7 @@ def conjuncts(phrase: Tokens) -> list[Tokens]:
     """The items of "kiwi, latex and nuts"."""
     items: list[list[Token]] = [[]]
     for token in phrase:
-        if token.low in (",", "and", "or") and token.text != "&":
+        if token.low in (",", "and", "or"):
             items.append([])
         else:
             items[-1].append(token)
@@ -125,7 +126,7 @@ def attachments(words: Tokens) -> list[tuple[str, list[Token]]]:
     for token in words:
         if (token.low in PREPOSITIONS or token.low == "not") and not token.capital:
             groups.append((token.low, []))
-        elif token.low in ("every", "each", "twice", "most", "daily", "weekly") and groups[-1][1]:
+        elif token.low in ("every", "each", "once", "twice", "most", "daily", "weekly") and groups[-1][1]:
             groups.append(("every", [token]))
         elif token.kind is Kind.DATE and (groups[-1][1] or len(groups) == 1):
             groups.append(("when", [token]))

@@ -53,6 +53,9 @@ class Discourse:
         self.group = group
         self.people: list[Referent] = []  # of the last sentence that named any
         self.thing: Referent | None = None
+        self.place: Tokens = ()  # what "here" and "there" stand for
+        self.vacancy = ""  # what has just been changed, with its successor not yet named: "dentist"
+        self.surroundings: frozenset[str] = frozenset()  # the words of this sentence and the last
         self.known: dict[str, Referent] = {}  # "user's sister" -> Ana
 
     def resolve(self, phrase: Tokens) -> Referent:
@@ -72,24 +75,32 @@ class Discourse:
                 return self.thing or NOBODY
             case ["my" | "our" | "the" | "this", noun] if noun in _TEAMS:
                 return self.group
+        if words[-2:] == ["for", "me"] and len(words) > 2:
+            return self._belonging(self.writer, [t for t in phrase[:-2] if t.low not in ("the", "best")], owned=True)
         if "'s" in words[1:-1]:
             cut = len(words) - 1 - words[::-1].index("'s")
             return self._belonging(self.resolve(phrase[:cut]), phrase[cut + 1 :], owned=True)
         if words[0] in _OWNERS and len(words) > 1:
             owner = {"my": self.writer, "our": self.group, "the": self.group}.get(words[0]) or self._person(words[0])
             return self._belonging(owner, phrase[1:], owned=words[0] != "the")
+        if words[0] in ("a", "an", "some", "another"):
+            return NOBODY
         if words[0] in WORDS["women"] | WORDS["men"]:
             return self._belonging(self.writer, phrase, owned=True)
         if is_name(phrase) and words[0] != "new" and "and" not in words:
             return Referent(Sort.NAME, spell(phrase), spell(phrase), self.group, tuple(words), spell(phrase))
-        if phrase[0].plain and not phrase[0].form & Form.GERUND:
+        if phrase[0].plain and (len(phrase) == 1 or not phrase[0].form & Form.GERUND):
             return self._belonging(self.group, phrase, owned=words[0] == "new")
         return NOBODY
 
     def _belonging(self, owner: Referent, phrase: Tokens, owned: bool) -> Referent:
-        if owner.sort is Sort.UNKNOWN or is_vague(phrase):
+        if owner.sort is Sort.UNKNOWN or not phrase or is_vague(phrase):
             return NOBODY
         phrase = [token for token in phrase if token.low not in _FRESH or token is phrase[-1]]
+        if len(phrase) > 2 and (
+            joint := next((n for n, t in enumerate(phrase) if n and t.low in ("at", "on", "in")), 0)
+        ):
+            phrase = [*phrase[joint + 1 :], *(t for t in phrase[:joint] if t.low != "main")]  # "our Acme contact"
         cut = next((at for at in range(1, len(phrase)) if is_name(phrase[at:])), len(phrase))
         kind = singular(phrase[cut - 1].low)
         animate = kind in RELATIONS or kind in WORDS["pets"]
@@ -107,7 +118,7 @@ class Discourse:
             return self.known[key]
         if animate and not owned and kind not in WORDS["sole relations"]:
             return NOBODY
-        if animate and kind in WORDS["relations"] and "best" not in noun:
+        if animate and kind in WORDS["relations"] and "best" not in noun and kind != "parent" and len(noun) == 1:
             return replace(found, sole=False)
         return replace(self.known[key], name="") if key in self.known else found
 

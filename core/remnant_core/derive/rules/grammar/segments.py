@@ -10,16 +10,15 @@ from remnant_core.derive.rules.grammar.lexicon import (
     MODALS,
     NEGATIONS,
     PREPOSITIONS,
-    RELATIONS,
     WORDS,
     Form,
 )
-from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, word
+from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Verb, read_verb
 
 _SKIPPED = ADVERBS | WORDS["openers"] | {",", "so", "and", "but", "then", "plus", "that"}
 _STOPS = frozenset({";", ":", "—", "–", "-", "--", "...", "…", "(", ")"})
-_SUBJECT_PRONOUNS = frozenset({"i", "we", "he", "she", "it", "they", "you", "there", "that", "this"})
+_SUBJECT_PRONOUNS = frozenset({"i", "we", "he", "she", "it", "they", "you", "there", "that", "this", "everything"})
 _AUXILIARIES = MODALS | {"am", "is", "are", "was", "were", "has", "have", "had", "do", "does", "did"}
 _ALWAYS_LINKS = WORDS["conditions"] | {
     "because",
@@ -47,32 +46,6 @@ class Segment(Struct):
     link: str  # the word or mark that joins it to the one before; "" where it is embedded with none
     tokens: list[Token]
     offset: int
-
-
-def tidy_appositions(tokens: list[Token]) -> list[Token]:
-    """Turns "my sister, Ana," and "Ana, my sister," into "my sister Ana", and "New number: 5" into a clause."""
-    tokens = [t for at, t in enumerate(tokens) if t.low != "." or at == len(tokens) - 1]
-    for at in range(len(tokens) - 2, 0, -1):
-        if at + 1 >= len(tokens) or tokens[at].low not in (",", ":"):
-            continue
-        before, end = tokens[at - 1], at + 1
-        if tokens[at].low == ":":
-            start = next((n + 1 for n in range(at - 1, -1, -1) if tokens[n].kind is Kind.MARK), 0)
-            label = [t.low for t in tokens[start:at]]
-            if "new" in label[:3] and tokens[end].plain and not set(label) & _AUXILIARIES:
-                tokens[at] = word(",", before) if "i" in label else word("is", before)
-            continue
-        if before.low in RELATIONS or before.low in WORDS["pets"]:
-            while end < len(tokens) and tokens[end].capital:
-                end += 1
-            if end > at + 1 and (end == len(tokens) or tokens[end].kind is Kind.MARK):
-                closes = end + 1 < len(tokens) and tokens[end].low == "," and read_verb(tokens, end + 1, FINITE)
-                tokens[at : end + bool(closes)] = tokens[at + 1 : end]
-        elif before.capital and tokens[end].low in ("my", "our") and (at == 1 or not tokens[at - 2].capital):
-            end = next((n for n in range(at + 2, min(at + 6, len(tokens))) if tokens[n].low == ","), 0)
-            if end and tokens[end - 1].low in RELATIONS:
-                tokens[at - 1 : end + 1] = [*tokens[at + 1 : end], before]
-    return tokens
 
 
 def skip_openers(tokens: Tokens, at: int) -> int:
@@ -103,19 +76,33 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
         return Core(at, at + 1, verb)
     if not (first.plain or first.low in DETERMINERS or first.low == "me"):
         return None
+    if first.low in ("got", "been", "had", "went", "was") or (
+        first.form & Form.PAST
+        and not first.form & Form.BASE
+        and first.low not in ("preferred", "expected", "estimated")
+    ):
+        return None
     if first.form and at + 1 < len(tokens) and not tokens[at + 1].plain and tokens[at + 1].low not in _AUXILIARIES:
         if tokens[at + 1].low not in ADVERBS or not first.form & Form.BASE:
             return None
     for end in range(at + 1, min(at + _LONGEST_SUBJECT, len(tokens) - 1) + 1):
         last, token = tokens[end - 1], tokens[end]
-        if last.plain or last.low == "i":
+        if last.plain or last.low in ("i", "me"):
             plural = last.low == "i" or (last.low.endswith("s") and not last.capital)
             verb = read_verb(tokens, end, FINITE if plural or token.low in _AUXILIARIES else Form.THIRD | Form.PAST)
             if verb and not _is_still_the_subject(tokens, end):
                 return Core(at, end, verb)
         joins = token.low == "and" and end + 1 < len(tokens) and (tokens[end + 1].low == "i" or first.low == "me")
-        inner = token.low in ("'s", "of", "for") or (
-            last.low in ("of", "for", "and") and token.low in ("the", "my", "our")
+        inner = (
+            token.low in ("'s", "of", "for")
+            or (token.low == "to" and last.low in ("move", "migration", "switch", "trip", "flight", "commute"))
+            or (last.low in ("of", "for", "and") and token.low in ("the", "my", "our"))
+        )
+        following = tokens[end + 1] if end + 1 < len(tokens) else token
+        inner = (
+            inner
+            or (token.low in ("at", "on", "in") and following.capital and first.low in DETERMINERS)
+            or (last.low, token.low) == ("for", "me")
         )
         if not (token.plain or joins or inner or (token.low == "i" and last.low == "and")):
             break
@@ -126,6 +113,12 @@ def _is_still_the_subject(tokens: Tokens, at: int) -> bool:
     """In "my team meetings are" and "the release notes moved", what looks like a verb is a noun."""
     if not tokens[at].plain:
         return False
+    if (
+        tokens[at].form & Form.PAST
+        and any(token.low in ("is", "are") for token in tokens[at + 2 : at + 4])
+        and all(token.plain for token in tokens[at : at + 3])
+    ):
+        return True
     for token in tokens[at + 1 : at + 3]:
         if token.low in ("is", "are", "was", "were", "has"):
             return True
@@ -175,6 +168,10 @@ def split(tokens: list[Token]) -> list[Segment]:
 
 def _opens(tokens: Tokens, at: int) -> bool:
     low = tokens[at].low
+    if low == "so" and at and tokens[at - 1].lemma == "be":
+        return False
+    if low == "once" and lows(tokens[at + 1 : at + 2]) in (["a"], ["per"], ["every"]):
+        return False
     if low in _ALWAYS_LINKS:
         return not (at == 0 and asks(tokens, at))
     if at + 1 < len(tokens) and tokens[at + 1].low in _ALWAYS_LINKS:
@@ -185,6 +182,8 @@ def _opens(tokens: Tokens, at: int) -> bool:
     if low == "and" and tokens[start].low == "i" and _is_joint_subject(tokens, at):
         return False
     if asks(tokens, start) or find_core(tokens, start) or tokens[start].low in ("i", "we", "let"):
+        return True
+    if low == "," and (tokens[start].low in ("been", "got") or tokens[at + 1].low in ("no", "not")):
         return True
     if low in ("since", "after"):
         return bool(tokens[start].form & Form.GERUND)

@@ -57,10 +57,10 @@ _RESPELT = {
     **dict.fromkeys(("won't", "wont"), "will not"),
     **{"im": "I am", "ive": "I have", "weve": "we have", "let's": "let us", "lets": "let us", "its": "it is"},
     **{"gonna": "going to", "wanna": "want to", "u": "you", "ur": "your", "pls": "please", "plz": "please"},
-    **{"&": "and", "@": "at", "->": "to", "→": "to", "=": "is", "bc": "because", "w": "with", "rn": "currently"},
+    **{"@": "at", "->": "to", "→": "to", "=": "is", "bc": "because", "w": "with", "rn": "currently"},
 }
 _NUMBER_WORDS = frozenset(
-    "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty hundred noon".split()  # noqa: SIM905
+    "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty hundred noon midnight".split()  # noqa: SIM905
 )
 _SPECIAL = ("openers", "pretence", "conditions", "jokes", "bygone", "passing")
 _PHRASES = {entry for entry in FUNCTION_WORDS.union(*(WORDS[name] for name in _SPECIAL)) if " " in entry}
@@ -97,6 +97,15 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
             token.capital = not (token.form or token.low in _STRUCTURAL or token.low in WORDS["not names"])
         elif token.capital and opening:
             token.capital = False
+        if (
+            opening
+            and token.text.istitle()
+            and token.kind is Kind.WORD
+            and not token.capital
+            and token.low not in _STRUCTURAL
+        ):
+            following = tokens[tokens.index(token) + 1 :][:1]
+            token.capital = bool(following and following[0].capital and not token.form and token.low != "new")
         if token.capital:
             token.form = NO_FORM
     return tokens
@@ -112,6 +121,8 @@ def _dates(sentence: str, anchor: datetime) -> dict[int, dict[Lean, DateMention]
 
 def _read(text: str, kind: Kind, start: int, end: int) -> list[Token]:
     low = text.lower().replace("’", "'")
+    if text == "&":
+        return [Token(text, "and", start, end)]
     if low in _RESPELT and (len(text) > 1 or not text.isupper()):
         pieces = _RESPELT[low].split()
     elif kind is not Kind.WORD:
@@ -142,7 +153,9 @@ def _settle_apostrophes(tokens: list[Token]) -> None:
         verbal = after.form & (Form.PARTICIPLE | Form.GERUND) and not after.form & Form.BASE and not after.capital
         if tokens[at - 1].low in FUNCTION_WORDS or (not after.plain and after.kind is not Kind.MARK):
             pass
-        elif after.kind is Kind.WORD and not (verbal or after.capital or after.low in ("allergic", "due")):
+        elif after.kind is Kind.WORD and not (
+            verbal or (after.capital and not tokens[at - 1].capital) or after.low in ("allergic", "due")
+        ):
             continue
         perfect = after.form & Form.PARTICIPLE and after.lemma not in (
             "call",

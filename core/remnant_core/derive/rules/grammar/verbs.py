@@ -69,7 +69,8 @@ def read_verb(tokens: Tokens, at: int, expected: Form) -> Verb | None:
 def _is_auxiliary(token: Token, following: Token, expected: Form) -> bool:
     if token.lemma == "do" and token.low not in ("do", "does", "did"):
         return False
-    return bool(following.form & expected) and not (token.lemma == "get" and following.form & Form.BASE)
+    noun_too = following.form & Form.BASE and not following.form & Form.PARTICIPLE
+    return bool(following.form & expected) and not (token.lemma == "get" and noun_too)
 
 
 def _skip_adverbs(tokens: Tokens, at: int, verb: Verb) -> int:
@@ -77,8 +78,10 @@ def _skip_adverbs(tokens: Tokens, at: int, verb: Verb) -> int:
         low = tokens[at].low
         if low in NEGATIONS:
             verb.negated = True
-        elif low not in ADVERBS and not (
-            low in ("since", "so") and at + 1 < len(tokens) and tokens[at + 1].form & Form.PAST
+        elif (
+            low not in ADVERBS
+            and not (low == "so" and tokens[at - 1].lemma == "be")
+            and not (low in ("since", "so") and at + 1 < len(tokens) and tokens[at + 1].form & Form.PAST)
         ):
             break
         at += 1

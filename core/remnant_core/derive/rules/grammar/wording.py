@@ -21,6 +21,7 @@ _AGREEING = {"am": "is", "are": "is", "were": "was"}
 _TELLING = frozenset(
     {"always", "usually", "often", "sometimes", "mostly", "rarely", "occasionally", "only", "severely"}
 )
+_PARTICLES = frozenset({"up", "out", "off", "down", "away", "back"})
 _LONGEST = 24
 
 
@@ -50,34 +51,24 @@ def standalone(clause: Clause) -> list[Token]:
         if not cut or (dated and preposition in ("when", "on", "in")):
             kept += clause.rest[at : at + size]
         at += size
-    while kept and kept[-1].low in PREPOSITIONS and kept[-1].low not in ("up", "out", "off", "down", "away", "back"):
+    while kept and kept[-1].low in PREPOSITIONS - _PARTICLES:
         kept.pop()
     return kept
 
 
-def phrase(tokens: Tokens, lean: Lean = Lean.FUTURE, mine: str = "their") -> str:
+def phrase(tokens: Tokens, lean: Lean = Lean.FUTURE, verbatim: bool = False) -> str:
+    """The words with their dates resolved and, unless `verbatim`, in the third person."""
     words: list[str] = []
     for token in tokens:
         mention = token.dates.get(lean)
-        recurring = bool(words) and words[-1] in ("every", "each")
-        if mention is None or not mention.relative or recurring:
-            words.append(
-                mine
-                if token.low in ("my", "our")
-                else _SHIFTED.get(token.low, token.text)
-                if not token.capital
-                else token.text
-            )
+        if mention is None or not mention.relative:
+            words.append(token.text if verbatim or token.capital else _SHIFTED.get(token.low, token.text))
         elif mention.grain is Grain.RANGE:
             words.append(f"{token.text} ({mention.label})")
         else:
             if words and words[-1] in ("on", "in"):
                 words.pop()
-            if (
-                not words
-                or words[-1] not in PREPOSITIONS | {"of"}
-                or words[-1] in ("up", "out", "off", "back", "away", "down")
-            ):
+            if not words or words[-1] not in (PREPOSITIONS - _PARTICLES) | {"of"}:
                 words.append("on" if mention.grain in (Grain.DAY, Grain.WEEKEND) else "in")
             words.append(mention.label)
     return join_words(words)

@@ -1,0 +1,88 @@
+"""The facts that stand while a run of episodes is read, so that "I sold the Civic" can find the one it ends."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+
+from msgspec import Struct
+
+from remnant_core.derive.proposals import Claim, Proposals, ProposedFact
+from remnant_core.derive.rules.grammar.lexicon import singular
+from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, tokenize
+from remnant_core.facts.model import Cardinality, Fact, FactType
+
+_NEVER_REVISED = (FactType.EVENT, FactType.PATTERN)
+_PAST_SLOTS = ("lived_in", "worked_at", "graduated")
+_FRAMING = frozenset(
+    {"user", "assistant", "want", "new", "old", "current", "own", "little", "whole", "regular", "usual"}
+)
+
+
+class Belief(Struct, frozen=True, eq=False):
+    claim: Claim
+    kind: FactType
+    since: datetime
+    tokens: tuple[Token, ...]
+    topic: frozenset[str]  # the stems of its sentence and its predicate
+    value: frozenset[str]
+
+
+def stems(tokens: Tokens) -> frozenset[str]:
+    """The content words, in a form that inflection does not change."""
+    words = (token for token in tokens if token.plain and token.kind in (Kind.WORD, Kind.CODE))
+    return (
+        frozenset(token.lemma if token.lemma not in ("", token.low) else singular(token.low) for token in words)
+        - _FRAMING
+    )
+
+
+class Beliefs:
+    def __init__(self, facts: Iterable[Fact] = ()) -> None:
+        self._slots = defaultdict[tuple[str, str], dict[str, Belief]](dict)
+        for fact in facts:
+            self._add(fact, fact.valid_from)
+
+    def about(self, subjects: Iterable[str], moment: datetime) -> list[Belief]:
+        """What held before `moment`: a message cannot revise what came after it."""
+        wanted = {subject.casefold() for subject in subjects}
+        slots = (values for (subject, _), values in self._slots.items() if subject in wanted)
+        return [belief for values in slots for belief in values.values() if belief.since <= moment]
+
+    def learn(self, proposals: Proposals, moment: datetime) -> None:
+        ended = [retraction.target for retraction in proposals.retractions if isinstance(retraction.target, Claim)]
+        for claim in (*ended, *(claim for fact in proposals.facts for claim in fact.replaces)):
+            self._end(claim, moment)
+        for fact in proposals.facts:
+            if fact.cardinality is Cardinality.ONE:
+                self._end(Claim(fact.subject or "", fact.predicate or ""), moment)
+            self._add(fact, fact.valid_from or moment)
+
+    def _end(self, claim: Claim, moment: datetime) -> None:
+        values = self._slots.get((claim.subject.casefold(), claim.predicate), {})
+        for value, belief in list(values.items()):
+            if belief.since <= moment and value == (claim.object or value).casefold():
+                del values[value]
+
+    def _add(self, fact: Fact | ProposedFact, since: datetime) -> None:
+        if (
+            fact.subject
+            and fact.predicate
+            and fact.object
+            and fact.fact_type not in _NEVER_REVISED
+            and fact.predicate not in _PAST_SLOTS
+        ):
+            claim = Claim(fact.subject, fact.predicate, fact.object)
+            self._slots[fact.subject.casefold(), fact.predicate][fact.object.casefold()] = _belief(
+                claim, fact.fact, fact.fact_type, since
+            )
+
+
+def _belief(claim: Claim, text: str, kind: FactType, since: datetime) -> Belief:
+    def tokens(words: str) -> list[Token]:
+        return tokenize(words, 0, len(words), since)
+
+    sentence = tokens(text)
+    topic = (stems(sentence) | stems(tokens(claim.predicate.replace("_", " ")))) - stems(
+        tokens(claim.subject.partition("'s ")[0])
+    )
+    return Belief(claim, kind, since, tuple(sentence), topic, stems(tokens(claim.object or "")))

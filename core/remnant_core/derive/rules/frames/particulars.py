@@ -1,0 +1,77 @@
+"""The last resort: any plain statement that gives a figure or a name for something of the writer's, retold as it is."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from remnant_core.derive.rules.findings import Finding, stated
+from remnant_core.derive.rules.frames.vocabulary import KNOWN
+from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.lexicon import Form, singular, third_person
+from remnant_core.derive.rules.grammar.phrases import head, is_vague
+from remnant_core.derive.rules.grammar.referents import Sort
+from remnant_core.derive.rules.grammar.tokens import Kind, Tokens
+from remnant_core.derive.rules.grammar.verbs import Tense
+from remnant_core.derive.rules.grammar.wording import retell, standalone
+
+_MEDICINES = (
+    "aline",
+    "etine",
+    "pril",
+    "olol",
+    "statin",
+    "formin",
+    "pram",
+    "azole",
+    "insulin",
+    "cillin",
+    "sartan",
+    "oxine",
+)
+_LONGEST = 12
+
+
+def particulars(clause: Clause) -> Iterator[Finding]:
+    who, rest, verb = clause.subject, standalone(clause), clause.verb
+    in_passing = (
+        verb.progressive
+        and verb.tense is Tense.PRESENT
+        and not (clause.changed or clause.says("expect", "pay", "earn"))
+    )
+    if not clause.holds or in_passing or clause.implied or verb.lemma in KNOWN["conversational"]:
+        return
+    if not rest or len(rest) < len(clause.rest) or len(rest) > _LONGEST or is_vague(rest[:1]):
+        return
+    if clause.says("be", "have", "get") and any(a.low == "to" and b.form & Form.BASE for a, b in pairwise(rest)):
+        return
+    if clause.date is not None and not (who.sort is Sort.THING and clause.says("meet", "be", "start", "run")):
+        return
+    if _is_particular(clause, rest):
+        value = " ".join(token.low for token in rest if token.plain or token.dates)
+        yield stated(who, third_person(verb.lemma), value, retell(clause), importance=0.4)
+
+
+def _is_particular(clause: Clause, rest: Tokens) -> bool:
+    who = clause.subject
+    figure = any(token.kind is Kind.NUMBER or token.dates for token in rest)
+    named = any(token.capital or token.kind is Kind.CODE for token in rest)
+    if who.sort is Sort.THING and not who.owned:
+        return (
+            len(who.noun) <= 3
+            and who.noun[-1] not in KNOWN["remarks"]
+            and (figure or (named and not clause.says("be", "have")))
+        )
+    if not (who.speaks or (who.owned and who.sole)) or (who.sort is Sort.THING and who.noun[-1] in KNOWN["remarks"]):
+        return False
+    if clause.says("be", "have"):
+        return (
+            figure
+            and singular(head(clause.object)) not in KNOWN["remarks"] | {"away", "late"}
+            and not clause.has("away")
+        ) or head(clause.after("on")).endswith(_MEDICINES)
+    # A team's way of working, or one's own way with one's own things: "we squash all PRs", "I take my coffee black".
+    customary = (
+        who.speaks
+        and clause.verb.lemma in KNOWN["customs"]
+        and not is_vague([t for t in rest if t.low not in ("my", "our")])
+    )
+    return figure or named or customary

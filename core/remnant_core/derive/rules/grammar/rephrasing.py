@@ -1,0 +1,111 @@
+"""Puts the shorthand of chat into the plain order that the rest of the grammar reads."""
+
+from msgspec.structs import replace
+
+from remnant_core.derive.rules.grammar.lexicon import FINITE, PREPOSITIONS, RELATIONS, WORDS, Form
+from remnant_core.derive.rules.grammar.phrases import leading_name
+from remnant_core.derive.rules.grammar.segments import find_core, skip_openers
+from remnant_core.derive.rules.grammar.tokens import Kind, Token, lows, word
+from remnant_core.derive.rules.grammar.verbs import read_verb
+
+_INTRODUCING = (",", ":", "-", "—", "–", "--")
+_PLACES = frozenset({"job", "place", "flat", "house", "home", "apartment", "role", "city", "idea", "plan", "update"})
+
+
+def rephrased(tokens: list[Token]) -> list[Token]:
+    tokens = [token for at, token in enumerate(tokens) if token.low != "." or at == len(tokens) - 1]
+    for step in (_appositions, _labelled_value, _as_a, _where_i, _cleft):
+        tokens = step(tokens)
+    return tokens
+
+
+def _said(text: str, beside: Token) -> list[Token]:
+    return [replace(word(piece, beside), kind=Kind.WORD if piece.isalpha() else Kind.MARK) for piece in text.split()]
+
+
+def _appositions(tokens: list[Token]) -> list[Token]:
+    """ "My sister, Ana," and "Ana, my sister," become "my sister Ana"."""
+    for at in range(len(tokens) - 2, 0, -1):
+        if at + 1 >= len(tokens) or tokens[at].low != ",":
+            continue
+        before, end = tokens[at - 1], at + 1
+        if before.low in RELATIONS or before.low in WORDS["pets"]:
+            while end < len(tokens) and tokens[end].capital:
+                end += 1
+            if end > at + 1 and (end == len(tokens) or tokens[end].kind is Kind.MARK):
+                closes = end + 1 < len(tokens) and tokens[end].low == "," and read_verb(tokens, end + 1, FINITE)
+                tokens[at : end + bool(closes)] = tokens[at + 1 : end]
+        elif before.capital and tokens[end].low in ("my", "our") and (at == 1 or not tokens[at - 2].capital):
+            stops = (n for n in range(at + 2, min(at + 6, len(tokens))) if tokens[n].kind is Kind.MARK)
+            if (end := next(stops, 0)) and tokens[end - 1].low in RELATIONS:
+                tokens[at - 1 : end + (tokens[end].low == ",")] = [*tokens[at + 1 : end], before]
+    return tokens
+
+
+def _labelled_value(tokens: list[Token]) -> list[Token]:
+    """ "Got a new number: 555 0199" goes on "; my number is 555 0199"."""
+    words = lows(tokens)
+    if "new" not in words and "updated" not in words:
+        return tokens
+    start = end = words.index("new" if "new" in words else "updated") + 1
+    while end < len(tokens) and end - start < 4 and tokens[end].plain and not tokens[end].capital:
+        end += 1
+    joint = end + 2 * (words[end : end + 2] == ["for", "me"])
+    if end == start or joint + 1 >= len(tokens) or words[joint] not in _INTRODUCING or words[end - 1] in _PLACES:
+        return tokens
+    value = tokens[joint + 1]
+    mine = start == 1 or words[start - 2] in ("my", "our", "a", "the", *_INTRODUCING)
+    wanted = not {"need", "want", "should", "would", "for", "your"}.isdisjoint(words[:start])
+    if not mine or wanted or (value.kind is Kind.WORD and not value.capital) or find_core(tokens, joint + 1):
+        return tokens
+    owner = "the" if "the" in words[start - 2 : start] else "my"
+    label = [replace(token, start=value.start, end=value.start) for token in tokens[start - 1 : end]]
+    return [*tokens[:joint], *_said(f"; {owner}", value), *label, *_said("is", value), *tokens[joint + 1 :]]
+
+
+def _as_a(tokens: list[Token]) -> list[Token]:
+    """ "As a nurse, I ..." says "I am a nurse"."""
+    words = lows(tokens)
+    if words[:1] != ["as"] or words[1:2] not in (["a"], ["an"]) or "," not in words[:12]:
+        return tokens
+    comma = words.index(",")
+    core = find_core(tokens, comma + 1)
+    present = core is not None and words[core.start] == "i" and tokens[core.verb.end - 1].form != Form.PAST
+    if not present or (core is not None and (core.verb.modal or core.verb.tense.name in ("PAST", "USED_TO"))):
+        return tokens
+    return [*_said("I am", tokens[0]), *tokens[1:]]
+
+
+def _where_i(tokens: list[Token]) -> list[Token]:
+    """ "Seattle, where I live" goes on "; I live in Seattle"."""
+    words = lows(tokens)
+    if "where" not in words[1:-2] or words[(at := words.index("where", 1)) + 1] not in ("i", "we"):
+        return tokens
+    end = at - (words[at - 1] == ",")
+    name = next(
+        (found for n in range(max(0, end - 4), end) if len(found := leading_name(tokens[n:end])) == end - n), ()
+    )
+    verb = read_verb(tokens, at + 2, FINITE)
+    if not name or verb is None or verb.lemma not in ("live", "work", "base"):
+        return tokens
+    last = tokens[verb.end - 1]
+    moved = [replace(token, start=last.end, end=last.end) for token in name]
+    placed = [*_said("at" if verb.lemma == "work" else "in", last), *moved]
+    return [*tokens[:end], *_said(";", tokens[at]), *tokens[at + 1 : verb.end], *placed, *tokens[verb.end :]]
+
+
+def _cleft(tokens: list[Token]) -> list[Token]:
+    """ "Rooibos is what I drink" becomes "I drink rooibos"."""
+    words = lows(tokens)
+    for at in range(1, min(6, len(words) - 3)):
+        if words[at] in ("is", "are") and words[at + 1] in ("what", "where") and words[at + 2] in ("i", "we"):
+            verb, focus = read_verb(tokens, at + 3, FINITE), tokens[skip_openers(tokens, 0) : at]
+            if verb is None or not focus or not all(t.plain or t.low in ("the", "a") for t in focus):
+                break
+            if words[at + 1] == "where":
+                focus = [*_said("at" if verb.lemma == "work" else "in", tokens[at]), *focus]
+            elif len(focus) == 1 and focus[0].text.istitle() and verb.lemma in ("drink", "eat", "play"):
+                focus = [replace(focus[0], text=focus[0].low, capital=False)]
+            cut = verb.end + (verb.end < len(tokens) and words[verb.end] in PREPOSITIONS and words[at + 1] == "what")
+            return [*tokens[at + 2 : cut], *focus, *tokens[cut:]]
+    return tokens

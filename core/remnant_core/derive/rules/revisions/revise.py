@@ -1,0 +1,99 @@
+"""Sets a clause beside the known facts of its subject, and adds what it ends or replaces."""
+
+from msgspec.structs import replace
+
+from remnant_core.derive.rules.beliefs import Belief, Beliefs
+from remnant_core.derive.rules.findings import Finding, stated
+from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.referents import Sort
+from remnant_core.derive.rules.grammar.tokens import Kind, lows
+from remnant_core.derive.rules.grammar.wording import phrase, retell, standalone
+from remnant_core.derive.rules.revisions.endings import endings
+from remnant_core.derive.rules.revisions.swaps import superseded
+from remnant_core.facts.model import FactType
+
+
+def revise(clause: Clause, findings: list[Finding], known: Beliefs) -> list[Finding]:
+    beliefs = known.about(_concerned(clause), clause.said_at)
+    if not beliefs:
+        return findings
+    asserted = {finding.claim for finding in findings}
+    if ends := tuple(claim for claim in endings(clause, beliefs) if claim not in asserted):
+        findings = [Finding(ends=ends), *findings]
+    old = superseded(clause, findings, [belief for belief in beliefs if belief.claim not in asserted])
+    if (
+        old is None
+        and ends
+        and not any(finding.claim for finding in findings)
+        and clause.says("switch", "swap", "replace", "change", "move", "trade")
+        and clause.after("to", "for", "with")
+    ):
+        old = next(belief for belief in beliefs if belief.claim == ends[0])
+    if old is None:
+        return findings
+    for at, finding in enumerate(findings):
+        if finding.claim and finding.kind is not FactType.EVENT:
+            return [*findings[:at], replace(finding, ends=(*finding.ends, old.claim)), *findings[at + 1 :]]
+    return [*(finding for finding in findings if finding.claim is None), _update(clause, old)]
+
+
+def _concerned(clause: Clause) -> list[str]:
+    """Whose facts it may change: what a sister gives up, the writer has not."""
+    subject, ours = clause.subject, [clause.discourse.writer.key, clause.discourse.group.key]
+    if subject.sort is Sort.PERSON:
+        return [subject.key, *ours] if _reaches_us(clause) else [subject.key]
+    if subject.sort is Sort.NAME:
+        return [subject.key, *ours] if _reaches_us(clause) or not clause.object or clause.says("be") else [subject.key]
+    if subject.sort is Sort.THING and subject.owner and not subject.owner.speaks:
+        return [subject.owner.key]
+    if (
+        lows(clause.subject_words)[:1] in (["a"], ["an"], ["some"], ["you"], ["your"], ["his"], ["her"], ["their"])
+        and not clause.verb.modal
+        and not clause.verb.negated
+    ):
+        return []
+    if not clause.verb.lemma and not {"a", "his", "her", "their", "your"}.isdisjoint(lows(clause.tokens[:1])):
+        return []
+    if (
+        subject.sort is Sort.UNKNOWN
+        and lows(clause.subject_words) in (["he"], ["she"], ["they"])
+        and not _reaches_us(clause)
+    ):
+        return ours if clause.has("to") and lows(clause.object)[:1] in (["the"], ["it"]) else []
+    return ours
+
+
+def _reaches_us(clause: Clause) -> bool:
+    return bool({"me", "my", "our", "us"} & set(lows(clause.object)))
+
+
+def _update(clause: Clause, old: Belief) -> Finding:
+    """Worded from the new message alone, so that erasing the old one leaves nothing of it here."""
+    writer = clause.discourse.writer
+    retold = (
+        clause.verb.lemma
+        and clause.subject.label
+        and not clause.imperative
+        and len(standalone(clause)) == len(clause.rest)
+    )
+    said = phrase(
+        [token for token in clause.sentence if token.kind is not Kind.MARK or token.low == ","],
+        clause.lean,
+        verbatim=True,
+    )
+    text = (
+        retell(clause)
+        if retold
+        else f"{'The user' if writer.key == 'user' else writer.label} gave an update: “{said}”."
+    )
+    value = " ".join(token.low for token in clause.tokens if token.plain or token.dates)
+    owner = replace(writer, key=old.claim.subject)
+    return stated(
+        owner,
+        "update",
+        value,
+        text,
+        old.kind if old.kind is not FactType.CORRECTION else FactType.FACTUAL,
+        ends=[old.claim],
+        importance=0.7,
+    )
