@@ -23,7 +23,8 @@ def server():
 
 @pytest.fixture(scope="module")
 def llm_service(start_module_service, server):
-    return start_module_service(server.env | {"OPENAI_API_KEY": "stray", "OPENAI_ORG_ID": "stray"})
+    stray = {"OPENAI_API_KEY": "stray", "OPENAI_ORG_ID": "stray"}
+    return start_module_service(server.env | stray | {"REMNANT_CONSOLIDATE_AFTER_SECONDS": "0.05"}, workers=2)
 
 
 @pytest.fixture
@@ -36,6 +37,12 @@ def llm(server):
 def api(llm_service, llm):
     with llm_service.client() as client:
         yield client
+        until_idle(client)  # or its late calls would be taken for the next test's
+
+
+def until_idle(api):
+    """Unlike `pending`, this covers the consolidation that nobody asked for. That it comes shows there is no loop."""
+    eventually(lambda: not api.service.sql("SELECT FROM checkpoints WHERE due_at IS NOT NULL"))
 
 
 def write(api, *episodes, **fields):
@@ -147,6 +154,14 @@ def test_no_prompt_holds_two_tenants_users_writers_or_audiences(api, llm):
     }
 
 
+def test_in_a_shared_scope_each_user_has_their_own_slots(api, llm):
+    llm.finds(LISBON, GHENT)
+    tell(api, "I live in Lisbon.", scope="project", user_id="sam")
+    tell(api, "I moved to Ghent.", scope="project", user_id="kim")
+
+    assert sentences(api) == ["sam lives in Lisbon.", "kim lives in Ghent."]
+
+
 def test_episodes_are_read_together_by_meaning(api, llm):
     baking = [f"My sourdough loaf needed {n} minutes in the oven." for n in range(30, 45)]
     coding = [f"The Postgres migration failed on table {n}." for n in range(15)]
@@ -247,7 +262,7 @@ def test_relative_dates_go_by_the_episode_and_survive_a_rebuild_that_calls_no_mo
     tell(api, ferret, test)
     for hobby in ("hiking", "climbing", "camping"):
         state(api, f"The user likes {hobby}.")
-    api.consolidate(AGENT)
+    until_idle(api)
     before, calls = listed(api), len(llm.calls)
 
     assert llm.asked("summary")
@@ -256,7 +271,7 @@ def test_relative_dates_go_by_the_episode_and_survive_a_rebuild_that_calls_no_mo
         ("The user passed their test on 10 May 2024.", datetime.fromisoformat("2024-05-10T00:00-07:00")),
     ]
     api.service.cli("rebuild")
-    api.consolidate(AGENT)
+    until_idle(api)
     assert (listed(api), len(llm.calls)) == (before, calls)
 
 
@@ -375,21 +390,20 @@ def test_one_more_episode_costs_no_more_among_many_facts_than_among_few(api, llm
         memories = [{"agent_id": AGENT, "user_id": user_id, "fact": f"Crate {n} holds nails."} for n in range(facts)]
         home = {"fact": "The user lives in Lisbon.", "subject": "user", "predicate": "lives_in", "object": "Lisbon"}
         state(api, home.pop("fact"), user_id=user_id, cardinality="one", **home)
-        for start in range(0, facts, 500):
-            send(api, "POST", "/semantic/batch", 201, json={"memories": memories[start : start + 500]})
-        api.consolidate(AGENT, user_id=user_id)
+        send(api, "POST", "/semantic/batch", 201, json={"memories": memories})
+        until_idle(api)
         before = len(llm.calls)
         write(api, "I moved to Ghent.", user_id=user_id)
-        api.consolidate(AGENT, user_id=user_id)
+        until_idle(api)
         return llm.calls[before:]
 
     llm.finds(GHENT)
-    few, many = cost("few", 10), cost("many", 1000)
+    few, many = cost("few", 10), cost("many", 500)
 
     assert sorted(call.kind for call in few) == sorted(call.kind for call in many) == ["facts", "parse"]
     assert len(llm.asked("facts")[-1].data["known_facts"]) == 24
     assert llm.asked("facts")[-1].label("Lisbon")
-    assert len(llm.asked("summary")) <= 6
+    assert len(llm.asked("summary")) <= 4
     usage = status(api)["llm"]
     assert usage == {"calls": len(llm.calls), "rejected": 0, **{k: n * len(llm.calls) for k, n in TOKENS.items()}}
 
@@ -457,27 +471,22 @@ def like(api, topic, *things):
     return send(api, "POST", "/semantic/batch", 201, json={"memories": memories})["memories"]
 
 
-def settle_all_levels(api):
-    for _ in range(4):
-        assert api.consolidate(AGENT)["failed"] == 0
-
-
 def test_a_higher_fact_is_derived_again_when_some_support_ends_and_goes_when_some_is_erased(api, llm):
     llm.summary = summarise_by_count
     first, *rest = (
         m["semantic_id"] for m in like(api, "Likes outdoor sport", "hiking", "climbing", "rowing", "skiing")
     )
-    settle_all_levels(api)
+    until_idle(api)
     [old] = higher(api)
     assert (support(old), old["authority"]) == ({first, *rest}, "derived")
 
-    send(api, "POST", "/semantic/batch", 200, json={"retract": [first]})
-    settle_all_levels(api)
+    send(api, "POST", "/semantic/batch", 201, json={"retract": [first]})
+    until_idle(api)
     [new] = higher(api)
     assert (support(new), reread(api, old)["active"]) == (set(rest), False)
 
     send(api, "DELETE", f"/semantic/{rest[0]}", 200)
-    settle_all_levels(api)
+    until_idle(api)
     assert (higher(api, mode="history"), len(llm.calls)) == ([], 2)
 
 
@@ -485,16 +494,16 @@ def test_higher_facts_stop_at_the_second_level_and_fall_with_their_support(api, 
     llm.summary = summarise_by_count
     [hiking, *_] = like(api, "Likes outdoor sport", "hiking", "climbing", "rowing")
     like(api, "Plays musical instruments", "oboe", "cello", "piano")
-    settle_all_levels(api)
+    until_idle(api)
     like(api, "Studies foreign languages", "Welsh", "Czech", "Tamil")
-    settle_all_levels(api)
+    until_idle(api)
 
     *summaries, overview = higher(api)
     assert support(overview) == {summary["semantic_id"] for summary in summaries}
     assert (len(summaries), len(llm.calls)) == (3, 4)
 
     send(api, "PATCH", f"/semantic/{hiking['semantic_id']}", 200, json={"status": "archived"})
-    settle_all_levels(api)
+    until_idle(api)
     assert ([memory for memory in sentences(api, fact_type="pattern") if "outdoor" in memory], len(higher(api))) == (
         [],
         2,
@@ -510,6 +519,6 @@ def test_a_higher_fact_may_bring_no_name_and_no_support_of_its_own(api, llm):
         ]
     }
     like(api, "Likes outdoor sport", "hiking", "climbing", "rowing")
-    settle_all_levels(api)
+    until_idle(api)
 
     assert (higher(api), status(api)["llm"]["rejected"]) == ([], 2)

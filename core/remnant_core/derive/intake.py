@@ -1,4 +1,4 @@
-"""Which episodes parsing and consolidation may read, and which may be read together."""
+"""Which memories parsing and consolidation may read, and which may be read together."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -65,3 +65,8 @@ async def load_earlier(connection: Connection, episodes: Sequence[Episode], turn
 async def find_recent(connection: Connection, owner: Owner, window: int) -> list[UUID]:
     """The owner's consolidated episodes among the stream's latest `window`."""
     return [row[0] for row in await connection.fetch(SQL["recent"], *owner, window)]
+
+
+async def find_newest_facts(connection: Connection, owner: Owner, most: int) -> list[UUID]:
+    """The owner's current facts, newest first."""
+    return [row[0] for row in await connection.fetch(SQL["newest_facts"], *owner, most)]

@@ -23,3 +23,9 @@ SELECT episode_id
 FROM (SELECT * FROM episodes WHERE stream_id = $1 ORDER BY position DESC LIMIT $5) latest
 WHERE (audience_id, agent_id, user_id) = ($2, $3, $4) AND consolidated AND extract AND NOT sealed
 ORDER BY occurred_at, position;
+
+-- name: newest_facts
+SELECT fact_id FROM facts
+WHERE stream_id = $1 AND (audience_id, agent_id, user_id) = ($2, $3, $4)
+  AND standing AND valid_from <= now() AND coalesce(ends_at > now(), true)
+ORDER BY created_at DESC LIMIT $5;

@@ -1,24 +1,26 @@
 """The rule form of both stages: gives the rules their episodes, off the event loop."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from uuid import UUID
 
 from remnant_core.derive import rules
 from remnant_core.derive.clusters import cluster
 from remnant_core.derive.forms import Derived, joined
-from remnant_core.derive.intake import Owner, find_recent, load_earlier
+from remnant_core.derive.intake import Owner, find_newest_facts, find_recent, load_earlier
 from remnant_core.derive.proposals import Proposals
 from remnant_core.episodes.model import Episode, Parse
 from remnant_core.episodes.read import load_episodes
 from remnant_core.facts.model import Origin
+from remnant_core.facts.read import load_facts
 from remnant_core.postgres.database import Connection, Database
 from remnant_core.retrieval.embeddings import load_vectors
 from remnant_core.settings import Settings
 from remnant_core.work.jobs import Job
 
 _EARLIER_TURNS = 4
+_KNOWN_FACTS = 300
 _PATTERN_WINDOW = 300  # how far back in its stream a topic may recur
 _PATTERN_SIMILARITY = 0.5
 _PATTERN_EPISODES = 12
@@ -46,7 +48,9 @@ class RuleConsolidator:
         async with self._database.connection() as connection:
             earlier = await load_earlier(connection, episodes, _EARLIER_TURNS)
             topics = await self._topics(connection, owner, episodes)
-        proposals = await asyncio.to_thread(lambda: joined(list(_read(episodes, earlier, topics))))
+            known = await load_facts(connection, await find_newest_facts(connection, owner, _KNOWN_FACTS))
+        read = chain(rules.derive_in_turn(episodes, earlier, known.values()), _patterns(episodes, topics))
+        proposals = await asyncio.to_thread(lambda: joined(list(read)))
         return Derived(proposals, {e.episode_id: e for e in chain(*earlier.values(), *topics, episodes)})
 
     async def plan_summaries(self, job: Job, changed: Sequence[UUID]) -> list[list[UUID]]:
@@ -68,11 +72,7 @@ class RuleConsolidator:
         return [[known[key] for key in reversed(keys) if key in known] for keys in clusters]
 
 
-def _read(
-    episodes: Sequence[Episode], earlier: Mapping[UUID, Sequence[Episode]], topics: Sequence[Sequence[Episode]]
-) -> Iterator[Proposals]:
-    for episode in episodes:
-        yield rules.derive(episode, earlier[episode.episode_id])
+def _patterns(episodes: Sequence[Episode], topics: Sequence[Sequence[Episode]]) -> Iterator[Proposals]:
     new = {episode.episode_id for episode in episodes}
     for topic in topics:
         # A pattern in the old episodes alone was stated when they were new.

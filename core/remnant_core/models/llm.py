@@ -102,6 +102,7 @@ class Llm:
             try:
                 body = await self._send(dialect.request(prompt, self._settings.llm_reply_tokens))
             except openai.APIStatusError as error:
+                await self._heed(error.response.headers.get("retry-after", ""))
                 dialect = self._next_dialect(dialect, error)
             except (openai.APITimeoutError, TimeoutError) as error:
                 raise Unavailable("The LLM did not answer within REMNANT_LLM_TIMEOUT_SECONDS.") from error
@@ -122,6 +123,12 @@ class Llm:
             response = await self._client.chat.completions.with_raw_response.create(model=self.model, **request)
         return str(response.text)
 
+    async def _heed(self, retry_after: str) -> None:
+        if (pause := _pause_seconds(retry_after)) > 0:
+            self._learnt.resume_at = time.monotonic() + min(pause, _LONGEST_PAUSE_SECONDS)
+            # The job is kept through a short pause, or a worker that has not heard of it would try at once.
+            await asyncio.sleep(pause if pause <= _LONGEST_WAIT_SECONDS else 0)
+
     def _next_dialect(self, dialect: Dialect, error: openai.APIStatusError) -> Dialect:
         status, complaint = error.status_code, error.response.text.lower()
         if status == 413 or (status in (*_REFUSALS, 500) and _OVER_CONTEXT.search(complaint)):
@@ -133,8 +140,6 @@ class Llm:
             return simpler
         if status in _REFUSALS:
             raise Unreadable(f"The LLM's server refused the prompt with status {status}.") from error
-        if pause := _pause_seconds(error.response.headers.get("retry-after", "")):
-            self._learnt.resume_at = time.monotonic() + min(pause, _LONGEST_PAUSE_SECONDS)
         # A wrong key or model is no fault of the episodes either: they wait until it is mended.
         hint = " Check REMNANT_LLM_URL, _MODEL and _API_KEY." if status in (401, 403, 404) else ""
         raise Unavailable(f"The LLM's server answered with status {status}.{hint}") from error

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from remnant_core.episodes.model import Episode, Part, Role
+from remnant_core.scopes import DEFAULT_ID
 from remnant_core.text.chunks import chunks, sentences
 
 MOST_CHARS_AN_EPISODE = 256_000
@@ -27,6 +28,13 @@ class Excerpt(Struct, frozen=True):
     @property
     def text(self) -> str:
         return self.episode.raw_content[self.start : self.end]
+
+    @property
+    def speaker(self) -> str | None:
+        """Where several users write to one scope each goes by their id, or their "I"s would share slots."""
+        episode = self.episode
+        shared = self.part.role is Role.USER and not episode.scope.personal and episode.user_id != DEFAULT_ID
+        return self.part.speaker or (episode.user_id if shared else None)
 
     @property
     def size(self) -> int:

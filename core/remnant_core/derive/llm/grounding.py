@@ -54,7 +54,7 @@ def _own_words(text: str) -> set[str]:
 
 
 def _is_speaker(subject: str, excerpt: Excerpt) -> bool:
-    return fold(subject) in (USER, fold(excerpt.part.speaker or USER))
+    return fold(subject) in (USER, fold(excerpt.speaker or USER))
 
 
 def ground(claim: Statement, evidence: Evidence, shown: Iterable[Excerpt], past: bool = False) -> list[Quote] | None:
@@ -63,7 +63,7 @@ def ground(claim: Statement, evidence: Evidence, shown: Iterable[Excerpt], past:
     A name may come from another message that was shown. That one is then quoted too, so that erasure follows it.
     """
     excerpt, value = evidence.excerpt, claim.value
-    here = words(excerpt.text) | words(excerpt.part.speaker or "")
+    here = words(excerpt.text) | words(excerpt.speaker or "")
     rest = _own_words(claim.sentence) - words(claim.predicate) - words(claim.subject)
     if (
         coverage(value, words(evidence.passage)) < _MOST_OF_THE_VALUE

@@ -63,7 +63,7 @@ def _message(label: str, excerpt: Excerpt) -> dict[str, Any]:
         "context": excerpt.context,
         "at": f"{at:%A} {at.date()} {at:%H:%M}",  # the speaker's own clock, by which "today" is meant
         "role": excerpt.part.role,
-        "speaker": excerpt.part.speaker,
+        "speaker": excerpt.speaker,
         "text": excerpt.text,
     }
 

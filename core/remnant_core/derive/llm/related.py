@@ -6,15 +6,13 @@ from itertools import chain, zip_longest
 from uuid import UUID
 
 from remnant_core.derive.clusters import Vector
-from remnant_core.derive.intake import Owner
+from remnant_core.derive.intake import Owner, find_newest_facts
 from remnant_core.facts.model import Fact
 from remnant_core.facts.read import FactRow, load_rows
 from remnant_core.postgres.database import Database
-from remnant_core.postgres.queries import load_queries
 from remnant_core.stores.points import Hit, Kind, Search, Within
 from remnant_core.stores.vectors import Vectors
 
-SQL = load_queries(__file__)
 MOST_RELATED = 24
 _NEWEST = 6
 _LONGEST_SHOWN = 500
@@ -37,7 +35,8 @@ class RelatedFacts:
     async def around(self, owner: Owner, meanings: Sequence[Vector]) -> list[Fact]:
         """Each meaning's nearest in turn, and the newest, which this very job may have written and not yet indexed."""
         hits = await self.nearest(owner, meanings, MOST_RELATED)
-        newest = [row[0] for row in await self._database.fetch(SQL["newest"], *owner, _NEWEST)]
+        async with self._database.connection() as connection:
+            newest = await find_newest_facts(connection, owner, _NEWEST)
         in_turn = (hit.item_id for hit in chain(*zip_longest(*hits)) if hit)
         return await self.load(owner, list(dict.fromkeys([*newest, *in_turn]))[: 4 * MOST_RELATED])
 

@@ -1,5 +1,6 @@
 """Turn the model's answer into proposals, keeping only what code can confirm."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 from uuid import UUID
@@ -57,7 +58,7 @@ class Judge:
     def _fact(self, said: SaidFact, evidence: Evidence) -> ProposedFact | None:
         claim = self._claim(said, evidence.excerpt)
         said_at = evidence.excerpt.episode.occurred_at
-        dated = date_fact(said, evidence, claim.fact_type is FactType.EVENT)
+        dated = date_fact(replace(said, fact=claim.sentence), evidence, claim.fact_type is FactType.EVENT)
         # A plan is known from when it is told. Only a value that will take over a slot waits for its day.
         waits = claim.cardinality is Cardinality.ONE
         since = dated.since if dated.since and (waits or dated.since <= said_at) else None
@@ -88,11 +89,14 @@ class Judge:
         )
 
     def _claim(self, said: SaidFact, excerpt: Excerpt) -> Statement:
-        subject, predicate = said.subject.strip(), said.predicate.strip()
+        sentence, subject, predicate = " ".join(said.fact.split()), said.subject.strip(), said.predicate.strip()
         if subject.lower() in _FIRST_PERSON or THE_USER.fullmatch(subject.lower().removeprefix("the ")):
-            subject = (excerpt.part.speaker if excerpt.part.role is Role.USER else None) or USER
+            subject = USER
+        if excerpt.part.role is Role.USER and (name := excerpt.speaker):
+            subject = name + subject.removeprefix(USER) if subject.split("'")[0] == USER else subject
+            sentence = name + sentence.removeprefix("The user") if re.match(r"The user\b", sentence) else sentence
         claim = Statement(
-            sentence=" ".join(said.fact.split()),
+            sentence=sentence,
             subject=subject,
             predicate="" if predicate in LEVELS else predicate,
             object=str(said.object).strip(),
