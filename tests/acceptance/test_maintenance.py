@@ -4,7 +4,7 @@ import asyncio
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from uuid import UUID, uuid4
 
 import pytest
@@ -85,6 +85,7 @@ def test_with_every_projection_wiped_a_rebuild_gives_the_same_ids_and_answers(ap
     assert "Ghent" in before["guide", "Where do I live?"]["injection_prompt"]
 
     service.sql(f"TRUNCATE {TABLES}")
+    service.sql("DELETE FROM checkpoints WHERE stage = 'link'")
     on_vectors(service, lambda vectors: vectors.drop())
     assert call(api, "GET", "/episodes")["total"] == 0
     result = service.cli("rebuild")
@@ -196,11 +197,10 @@ def test_an_erased_name_is_in_no_file_after_a_rebuild_and_a_reclaim(api, service
     def holders():
         found = []
         for path in service.data_dir.rglob("*"):
-            try:
-                if path.is_file() and re.search(b"ysolde|marrack", path.read_bytes().lower()):
+            with suppress(FileNotFoundError):
+                # Without their first letters, so that case-folded copies are found too.
+                if path.is_file() and (b"solde" in (data := path.read_bytes()) or b"arrack" in data):
                     found.append(path)
-            except FileNotFoundError:
-                pass
         return found
 
     secrets = [say(api, "My therapist is Ysolde Marrack.") for _ in range(2)]

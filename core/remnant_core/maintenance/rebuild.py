@@ -21,7 +21,7 @@ from remnant_core.maintenance.streams import Selection, Stream
 from remnant_core.postgres.database import Database, to_json
 from remnant_core.postgres.queries import load_queries
 from remnant_core.work.checkpoints import rewind
-from remnant_core.work.stages import StageName
+from remnant_core.work.stages import READS, StageName
 
 _SQL = load_queries(__file__)
 
@@ -100,16 +100,22 @@ async def do_step(database: Database, step: Step, stream: Stream, *, despite_dam
                 await derive_afresh(database, stream.tenant, stream.id)
                 await database.execute(_SQL["done"], step, stream.id)
             case _:
-                async with database.transaction() as connection:
-                    await rewind(connection, STAGES[step], [stream.id])
-                    await connection.execute(_SQL["sweep"], STAGES[step], stream.id)
-                    await connection.execute(_SQL["done"], step, stream.id)
+                await _set_back(database, step, stream)
     except Exception as error:
         raise RebuildStopped(f"The step '{step}' failed on stream {stream.id}: {describe(error)}") from error
 
 
 async def finish(database: Database) -> None:
     await database.execute(_SQL["finish"])
+
+
+async def _set_back(database: Database, step: Step, stream: Stream) -> None:
+    stage = STAGES[step]
+    async with database.transaction() as connection:
+        await connection.execute(_SQL["restore_checkpoint"], stage, stream.id, list(READS[stage]))
+        await rewind(connection, stage, [stream.id])
+        await connection.execute(_SQL["sweep"], stage, stream.id)
+        await connection.execute(_SQL["done"], step, stream.id)
 
 
 async def _require_whole_log(database: Database, stream: Stream) -> None:

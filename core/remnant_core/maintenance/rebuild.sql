@@ -21,6 +21,15 @@ INSERT INTO installation (name, value) VALUES ('embedding_model', $1) ON CONFLIC
 -- name: left
 SELECT ARRAY(SELECT stream_id FROM rebuild_steps WHERE step = $1);
 
+-- name: restore_checkpoint
+-- Were the row lost, there would be nothing to set back, and a rebuild would seem done at once.
+INSERT INTO checkpoints AS c (stream_id, stage, live_target, bulk_target)
+SELECT stream_id, $1, coalesce(max(position) FILTER (WHERE NOT bulk), 0), coalesce(max(position) FILTER (WHERE bulk), 0)
+FROM events WHERE stream_id = $2 AND type = ANY($3) GROUP BY stream_id
+ON CONFLICT (stream_id, stage) DO UPDATE SET
+    live_target = greatest(c.live_target, excluded.live_target),
+    bulk_target = greatest(c.bulk_target, excluded.bulk_target);
+
 -- name: sweep
 -- Replaying overwrites what the log knows of; one sweep removes the rest. A stream that has lost a worker keeps its
 -- repeated sweeps. Dead letters get a new start, as their events come round again.

@@ -24,7 +24,9 @@ async def verify_postgres(
         some = streams[start : start + _STREAMS_AT_ONCE]
         async with database.snapshot() as connection:
             damage = [fault for stream in some for fault in await check_chain(connection, stream.id)]
-        for difference in damage + await check_tables(database, some):
+        for difference in damage:
+            yield difference
+        for difference in await check_tables(database, some):
             yield difference
         advance(len(some))
 

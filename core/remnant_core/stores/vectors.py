@@ -223,7 +223,7 @@ def _translated() -> Iterator[None]:
         if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
             raise Unavailable("Qdrant refused the key. Check REMNANT_QDRANT_API_KEY.") from error
         if status == HTTPStatus.NOT_FOUND:
-            raise Unavailable("Qdrant has no collection yet. A running worker makes it.") from error
+            raise Unavailable("Qdrant has no collection yet. A worker makes it, or `remnant rebuild`.") from error
         if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS) or status >= 500:
             raise Unavailable(f"Qdrant answered {status}. Try again shortly.") from error
         raise
