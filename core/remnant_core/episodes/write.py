@@ -60,7 +60,9 @@ async def write_episodes(
 def _check(caller: Caller, request: NewEpisode) -> _Draft:
     address = caller.address(request)
     caller.check_write(request.scope)
-    if (request.content is None) == (request.messages is None):
+    if request.content is None and request.messages is None:
+        raise Invalid("The field content is required, or else messages.")
+    if request.content is not None and request.messages is not None:
         raise Invalid("Give either content or messages, and not both.")
     if request.priority is Priority.BULK and request.occurred_at is None:
         raise Invalid("A bulk episode needs occurred_at, because it is not happening now.")
