@@ -89,6 +89,11 @@ def test_a_child_that_never_starts_is_given_up_with_its_last_words(refused_up, p
     assert "valkey exited with status 3: out of cheese" in line
 
 
+def test_a_child_that_refuses_its_settings_ends_the_start_with_its_own_line(refused_up, postgres_url, tmp_path):
+    line = refused_up(REMNANT_DATABASE_URL=postgres_url, REMNANT_RANKING_FILE=str(tmp_path / "absent.json"))
+    assert line.startswith("error: The ranking file cannot be read")
+
+
 def test_a_signal_during_a_download_stops_it(start_service, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         channel = f"http://127.0.0.1:{silent.getsockname()[1]}"
