@@ -196,7 +196,7 @@ _FORMS: tuple[tuple[str, _Reader], ...] = (
     (r"(?P<name>yesterday|tomorrow|today|tonight|(?<!the )last night|this (?:morning|afternoon|evening))", _named_day),
     (rf"(?P<weekday>{_WEEKDAY_WORDS}) (?:of )?(?P<weeks>last|this|next) week", _weekday),
     (rf"(?<!the ){_SHIFT} (?P<weekday>{_WEEKDAY_WORDS}|mon|tues?|wed|thu|thurs|fri)", _weekday),
-    (rf"(?<!every )(?<!each )(?<!other )(?<!\ba )(?<!black )(?P<weekday>{_WEEKDAY_WORDS})", _weekday),
+    (rf"(?<!every )(?<!each )(?<!other )(?<!\ba )(?<!black )(?<!first )(?<!second )(?<!third )(?<!last )(?P<weekday>{_WEEKDAY_WORDS})", _weekday),
     (rf"{_COUNT} {_UNIT} (?:(?P<ago>ago|back)|from (?:now|today))", _counted),
     (rf"(?:the )?{_SHIFT} {_COUNT} {_UNIT}", _counted),
     (rf"the (?P<shift>past|last|next|coming) (?!day|weekend){_UNIT}\b(?! of)", _counted),

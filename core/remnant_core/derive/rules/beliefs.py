@@ -7,6 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from remnant_core.derive.proposals import Claim, Proposals, ProposedFact
+from remnant_core.derive.rules.grammar.figures import Figures, figures
 from remnant_core.derive.rules.grammar.lexicon import singular
 from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, tokenize
 from remnant_core.facts.model import Cardinality, Fact, FactType
@@ -25,6 +26,8 @@ class Belief(Struct, frozen=True, eq=False):
     tokens: tuple[Token, ...]
     topic: frozenset[str]  # the stems of its sentence and its predicate
     value: frozenset[str]
+    figures: Figures
+    coded: frozenset[str]  # the stems that are addresses or identifiers
 
 
 def stems(tokens: Tokens) -> frozenset[str]:
@@ -85,4 +88,5 @@ def _belief(claim: Claim, text: str, kind: FactType, since: datetime) -> Belief:
     topic = (stems(sentence) | stems(tokens(claim.predicate.replace("_", " ")))) - stems(
         tokens(claim.subject.partition("'s ")[0])
     )
-    return Belief(claim, kind, since, tuple(sentence), topic, stems(tokens(claim.object or "")))
+    value, coded = stems(tokens(claim.object or "")), stems([token for token in sentence if token.kind is Kind.CODE])
+    return Belief(claim, kind, since, tuple(sentence), topic, value, figures(sentence), coded)

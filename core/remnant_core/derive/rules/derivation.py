@@ -1,5 +1,6 @@
 """The facts that an episode states, and the ones that it ends."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from remnant_core.scopes import DEFAULT_ID
 # One episode's proposals must fit in one batch, with room for others'.
 MOST_FACTS = 100
 MOST_RETRACTIONS = 100
+_REFERS_BACK = re.compile(r".{0,40}?\b(?:s?he|him|his|her|it)\b", re.IGNORECASE)
 _CONTEXT_CHARS = 400
 _LONGEST_FACT = 500
 
@@ -40,7 +42,7 @@ def derive(episode: Episode, earlier: Sequence[Episode] = (), known: Beliefs | N
     for at, (source, part, text) in enumerate(turns):
         if source is episode and part.role is Role.USER:
             discourse = _discourse(episode, part)
-            question = _recall(discourse, turns[max(0, at - 2) : at])
+            question = _recall(discourse, turns[max(0, at - 2) : at], bool(_REFERS_BACK.match(text)))
             for reading in read(text, discourse, episode.occurred_at, known or Beliefs(), question):
                 quote = Quote(episode.episode_id, part.start + reading.start, part.start + reading.end)
                 found.append((reading, quote))
@@ -60,20 +62,21 @@ def _discourse(episode: Episode, part: Part) -> Discourse:
     return Discourse(writer, Referent(Sort.GROUP, key, label))
 
 
-def _recall(discourse: Discourse, turns: list[tuple[Episode, Part, str]]) -> Tokens:
+def _recall(discourse: Discourse, turns: list[tuple[Episode, Part, str]], refers: bool) -> Tokens:
     """Tells `discourse` whom the writer last spoke of. Gives the question that they were just asked, if any."""
     question: Tokens = ()
     for source, part, text in turns:
         question = ()
         tail = text[-_CONTEXT_CHARS:]
         if part.role is Role.USER and writer_of(source, part) == discourse.writer:
-            if len(tail) == len(text):
+            if refers and len(tail) == len(text):
                 read(text, discourse, source.occurred_at, Beliefs())
         elif part.role in (Role.USER, Role.ASSISTANT):
             if part.role is Role.USER:  # another person's "she" may be anyone
                 discourse.people, discourse.thing = [], None
-            if tail.rstrip().endswith("?") and tail.count("?") == 1:
-                question = next(reversed(list(sentences(tail, source.occurred_at))), [])
+            if (source, part, text) == turns[-1] and tail.rstrip().endswith("?") and tail.count("?") == 1:
+                asked = re.split(r"[.!\n]\s", tail.rstrip())[-1]
+                question = next(sentences(asked, source.occurred_at), [])
     return question
 
 

@@ -80,7 +80,7 @@ def read(text: str, discourse: Discourse, said_at: datetime, known: Beliefs, que
 def _read_sentence(
     tokens: list[Token], discourse: Discourse, said_at: datetime, known: Beliefs, span: tuple[int, int]
 ) -> list[Reading]:
-    mentioned = discourse.mentioned(tokens)
+    mentioned, last_thing = discourse.mentioned(tokens), discourse.thing
     places = (
         leading_name(tokens[at + 1 : at + 5]) for at, token in enumerate(tokens) if token.low in ("in", "to", "from")
     )
@@ -93,6 +93,8 @@ def _read_sentence(
         frames = _FRAMES if clause.verb.lemma else (circumstances,)
         findings = next((found for frame in frames if (found := list(frame(clause)))), [])
         readings += [Reading(finding, *span, _since(clause, finding)) for finding in revise(clause, findings, known)]
+    if discourse.thing is last_thing:  # "it" reaches back one sentence
+        discourse.thing = None
     discourse.people = mentioned or discourse.people
     return readings
 

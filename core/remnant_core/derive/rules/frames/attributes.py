@@ -155,7 +155,7 @@ def attributes(clause: Clause) -> Iterator[Finding]:
     ):
         if (thing := clause.discourse.resolve(clause.object[2:-1])).sort is Sort.THING:
             yield from _valued(clause, thing, "", clause.object[-1:])
-    if clause.imperative and not clause.says("change", "update", "set", "make"):
+    if clause.imperative and not clause.says("change", "update", "set", "make", "email", "call", "text", "reach", "contact"):
         return
     if (
         subject.sort in (Sort.THING, Sort.NAME)
@@ -174,7 +174,8 @@ def attributes(clause: Clause) -> Iterator[Finding]:
         and (clause.news or (clause.imperative and not clause.verb.negated))
     ):
         thing = clause.discourse.resolve(clause.object)
-        if thing.sort is Sort.THING and (not clause.imperative or lows(clause.object)[0] in ("my", "our")):
+        whole = len(clause.groups) < 2 or not clause.groups[1][1] or clause.groups[1][0] in ("to", "from", "by", "for", "until", "till", "when", "on")
+        if thing.sort is Sort.THING and whole and (not clause.imperative or lows(clause.object)[0] in ("my", "our")):
             thing = _narrowed(thing, clause.after("for") if clause.has("to") else ())
             yield from _cancelled(thing) if clause.says("cancel") else _changed(clause, thing)
     elif subject.animate and clause.says("reach", "email", "text", "call", "contact") or lows(clause.object) == ["me"]:
@@ -287,6 +288,11 @@ def _valued(
     clause: Clause, thing: Referent, preposition: str, value: Tokens, linking: bool = True
 ) -> Iterator[Finding]:
     owner, predicate = thing.owner, _predicate(thing)
+    if predicate in ("goal", "plan", "dream", "aim") and not has_figure(value[:1]):
+        return
+    predicate = "target" if predicate == "goal" else predicate  # goals stand side by side in a slot of that name
+    if lows(clause.subject_words) == ["it"] and not (has_figure(value) or is_name(value)):
+        return
     if (
         not owner
         or not value
@@ -382,7 +388,7 @@ def _is_elsewhere(clause: Clause, thing: Referent, value: Tokens) -> bool:
 
 def _is_open(thing: Referent) -> bool:
     predicate = _predicate(thing)
-    return predicate.startswith(("favorite", "preferred", "go-to")) or thing.noun[-1] in KNOWN["open attributes"]
+    return predicate.startswith(("favorite ", "preferred ", "go-to ")) or thing.noun[-1] in KNOWN["open attributes"]
 
 
 def _is_attribute(thing: Referent) -> bool:
@@ -412,7 +418,7 @@ def _predicate(thing: Referent) -> str:
         and words[-2] not in ("response", "screen", "load")
     ):
         words.pop()
-    if words[-1] not in ("budget", "goal", "limit", "target", "meeting", "report", "review", "name") or words[0] in (
+    if len(words) > 2 or words[-1] not in ("budget", "goal", "limit", "target", "meeting", "report", "review", "name") or words[0] in (
         "project",
         "total",
         "overall",

@@ -118,7 +118,7 @@ def amounts(clause: Clause) -> Iterator[Finding]:
             not clause.verb.progressive
             and not clause.says("be", "have")
             and not is_vague(clause.object or hour)
-            and clause.date is None
+            and clause.date is None and not any(token.capital and token.low.endswith("days") for token in clause.sentence)
         ):
             verb = "wake" if clause.says("get") and clause.particle == "up" else clause.verb.lemma
             yield stated(who, " ".join(["time to", verb, *action]), hour[0].low, retell(clause), one=True)
@@ -160,14 +160,6 @@ def belongings(clause: Clause) -> Iterator[Finding]:
     ):
         if not is_vague(thing := clause.object or clause.after("away", "out", "off")):
             yield dropping(who, thing)
-    elif (
-        clause.says("stop", "finish")
-        and clause.news
-        and len(clause.object) <= 3
-        and not is_vague(clause.object)
-        and clause.says("stop")
-    ):
-        yield dropping(who, clause.object)
     elif (
         clause.says("be")
         and clause.particle == "off"
@@ -225,7 +217,7 @@ def habits(clause: Clause) -> Iterator[Finding]:
     lemma = _SAME_VERBS.get(verb.lemma, verb.lemma)
     predicate = "_".join(filter(None, (third_person(lemma), preposition)))
     if not things:
-        if (verb.lemma not in _NEEDS_NOTHING and not frequency) or (clause.object and is_vague(clause.object)):
+        if (verb.lemma not in _NEEDS_NOTHING and (not frequency or clause.says("go", "play", "do", "get", "have"))) or (clause.object and is_vague(clause.object)):
             return
         predicate, values = "does", [(_gerund(verb.lemma), None)]
     else:
@@ -274,6 +266,8 @@ def events(clause: Clause) -> Iterator[Finding]:
     content = [token for token in rest if token.plain]
     if not content or is_vague([token for token in thing if token.low not in ("my", "our")]) or thing[-1] not in rest:
         return
+    if len(rest) < len(clause.rest) and not any(token.capital for token in content) and len(content) < 3:
+        return  # what mattered was in the part that cannot stand alone
     if date is None and (clause.verb.lemma not in KNOWN["milestones"] or clause.implied or who.sort is Sort.NAME):
         return
     if date is not None and date.since > clause.said_at:
@@ -339,6 +333,8 @@ def _is_lasting(clause: Clause, things: Tokens) -> bool:
                 "therapy",
             )
         )
+    if clause.particle == "for" and not clause.says("volunteer", "write", "coach"):
+        return False
     return clause.subject.sort is not Sort.NAME or clause.says(
         "play", "speak", "drink", "eat", "teach", "study", "own", "lead", "manage", "run", "maintain"
     )

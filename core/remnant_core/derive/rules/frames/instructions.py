@@ -55,6 +55,8 @@ def instructions(clause: Clause) -> Iterator[Finding]:
     if order is None or clause.words & WORDS["passing"]:
         return
     verb, rest, negated, lifted = order
+    if verb == "give" and lows(rest)[:1] == ["up"]:
+        return
     groups = attachments(rest)
     who = clause.discourse.writer
     cut = next((at for at, t in enumerate(rest) if t.low in ("instead of", "rather than", "not")), len(rest))
@@ -72,7 +74,7 @@ def instructions(clause: Clause) -> Iterator[Finding]:
         or bool(condition and condition[0].low == "when" and lows(condition)[1:2] in (["i"], ["you"]))
     )
     style = None if condition else _style(verb, wanted, clause)
-    if any("@" in token.low[1:] for token in wanted[:1]) or (
+    if any("@" in token.low[1:] for token in wanted[:4]) or (
         clause.says("let") and not (style and style[0] == "language")
     ):
         return
@@ -126,7 +128,7 @@ def instructions(clause: Clause) -> Iterator[Finding]:
                 yield replace(
                     finding, text=text, kind=FactType.INSTRUCTION, ends=(*finding.ends, allowed), importance=0.85
                 )
-    elif wanted and not (len(wanted) == 1 and is_vague(wanted)):
+    elif any(token.plain for token in wanted) and not (len(wanted) == 1 and is_vague(wanted)):
         value = _value(verb, wanted, condition)
         own, opposite = ("forbids", "instruction") if negated else ("instruction", "forbids")
         if lifted:

@@ -39,7 +39,7 @@ def particulars(clause: Clause) -> Iterator[Finding]:
     )
     if not clause.holds or in_passing or clause.implied or verb.lemma in KNOWN["conversational"]:
         return
-    if not rest or len(rest) < len(clause.rest) or len(rest) > _LONGEST or is_vague(rest[:1]):
+    if (verb.passive and who.animate) or not any(token.plain for token in rest) or len(rest) < len(clause.rest) or len(rest) > _LONGEST or is_vague(rest[:1]):
         return
     if clause.says("be", "have", "get") and any(a.low == "to" and b.form & Form.BASE for a, b in pairwise(rest)):
         return

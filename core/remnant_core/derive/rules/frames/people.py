@@ -96,6 +96,8 @@ def people(clause: Clause) -> Iterator[Finding]:
 
 def relation(owner: Referent, noun: tuple[str, ...], name: str, new: bool = False) -> Finding:
     text = sentence(f"{owner.label}'s", " ".join(noun), "is", name)
+    if noun[-1] in WORDS["relations"]:
+        text = sentence(name, "is", f"{owner.label}'s", " ".join(noun))
     if (kind := singular(noun[-1])) in WORDS["pets"]:
         text = sentence(
             owner.label, "has", "an" if noun[0][0] in "aeiou" else "a", " ".join((*noun[:-1], kind)), "named", name

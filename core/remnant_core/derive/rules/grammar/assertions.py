@@ -1,7 +1,9 @@
 """Keeps the clauses that a sentence asserts, and drops what it asks, supposes, reports or hedges."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -23,8 +25,12 @@ _WONDERING = frozenset({"wondering", "wonder", "know", "sure", "see", "ask", "ch
 
 def holds_phrase(tokens: Tokens, entries: frozenset[str]) -> bool:
     words = lows(tokens)
-    spelt = f" {' '.join(words)} "
-    return not entries.isdisjoint(words) or any(f" {entry} " in spelt for entry in entries if " " in entry)
+    return not entries.isdisjoint(words) or bool(_phrases_of(entries).search(f" {' '.join(words)} "))
+
+
+@cache
+def _phrases_of(entries: frozenset[str]) -> re.Pattern[str]:
+    return re.compile("|".join(f" {re.escape(entry)} " for entry in sorted(entries)))
 
 
 def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datetime) -> Iterator[Clause]:
@@ -50,9 +56,7 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
         elif link not in _COORDINATING or (link == "," and start < len(tokens) and tokens[start].low in ("i", "we")):
             doubted = link in _UNASSERTED or link in WORDS["conditions"]
         questioning = asks([*tokens, sentence[-1]], start)
-        ordering = not {"always", "never", "please"}.isdisjoint(lows(tokens[:start])) and read_verb(
-            tokens, start, Form.BASE
-        )
+        ordering = not {"always", "never", "please"}.isdisjoint(lows(tokens[:start])) and read_verb(tokens, start, Form.BASE)
         core = None if questioning or ordering else find_core(tokens, start)
         subject = discourse.resolve(tokens[core.start : core.verb_start]) if core else NOBODY
         imperative = implied = False
@@ -81,6 +85,7 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
             words=frozenset(token.low for token in whole if not token.capital),
             discourse=discourse,
             said_at=said_at,
+            dated=any(token.dates for token in whole),
             imperative=imperative,
             implied=implied,
             background=bygone
@@ -140,6 +145,8 @@ def _without_subject(
             return None, NOBODY, False
         if last.tense is Tense.USED_TO and link != "but" and tokens[start].form & Form.BASE:
             verb.tense = Tense.USED_TO
+        if previous.subject.speaks and tokens[start].form == Form.THIRD and tokens[start].low not in ("am", "are"):
+            return None, NOBODY, False
         if previous.subject.speaks or not (tokens[start].form == Form.BASE or verb.progressive):
             if not (link == "," and tokens[start].form == Form.BASE and "please" in lows(tokens)):
                 return Core(start, start, verb), previous.subject, False
@@ -172,7 +179,7 @@ _SELF_REPORTS = frozenset({"live", "hate", "own", "drive", "work", "eat", "drink
 
 
 def _is_infinitive(tokens: Tokens, at: int) -> bool:
-    return tokens[at].low == "to" and at + 1 < len(tokens) and bool(tokens[at + 1].form & Form.BASE)
+    return tokens[at].low == "to" and at + 1 < len(tokens) and tokens[at + 1].plain and not tokens[at + 1].capital
 
 
 def _has_later_verb(rest: Tokens) -> bool:

@@ -11,6 +11,7 @@ from remnant_core.derive.rules.grammar.verbs import Tense, Verb
 from remnant_core.text.dates import DateMention, Lean
 from remnant_core.text.periods import Grain
 
+_LIMITS = ("to", "until", "till", "for", "by", "of", "due")
 _NEWS_LASTS = timedelta(days=550)
 
 
@@ -27,6 +28,7 @@ class Clause(Struct, kw_only=True):
     words: frozenset[str]
     discourse: Discourse
     said_at: datetime
+    dated: bool
     imperative: bool = False
     implied: bool = False  # "Moved house" leaves its subject out
     background: bool = False  # part of a story about the past
@@ -57,7 +59,7 @@ class Clause(Struct, kw_only=True):
     def current(self) -> bool:
         """Whether it tells how things stand, affirmed or denied."""
         verb = self.verb
-        ongoing = verb.progressive or (self.words & {"since", "for", "always", "life"} and verb.lemma in _DURATIVE)
+        ongoing = verb.progressive or (not verb.negated and self.words & {"since", "for", "always", "life"} and verb.lemma in _DURATIVE)
         present = verb.tense is Tense.PRESENT or (verb.tense is Tense.PERFECT and bool(ongoing))
         return present and not (verb.modal or self.imperative or self.conditional or self.passing)
 
@@ -114,13 +116,17 @@ class Clause(Struct, kw_only=True):
     @property
     def lean(self) -> Lean:
         past = self.verb.tense in (Tense.PAST, Tense.PERFECT, Tense.USED_TO) or self.verb.shifted
+        past = past and not self.says("schedule", "book", "plan", "reschedule", "postpone")
         return Lean.PAST if past or "since" in self.words else Lean.FUTURE
 
     @property
     def date(self) -> DateMention | None:
         """When it happened or will, if it says."""
+        if not self.dated or (self.says("schedule", "book", "plan", "reschedule") and self.happened):
+            return None  # the date of "I booked it for Friday" is that of the thing arranged
+        end = self.rest[-1].end if self.rest else self.tokens[-1].end
         for before, token in zip((None, *self.tokens), self.tokens, strict=False):
-            if token.dates and (before is None or before.low not in ("to", "until", "till", "for", "by", "of")):
+            if token.dates and token.start < end and (before is None or before.low not in _LIMITS):
                 return token.dates.get(self.lean)
         return None
 

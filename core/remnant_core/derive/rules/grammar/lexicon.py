@@ -26,6 +26,7 @@ class Form(Flag):
 
 FINITE = Form.BASE | Form.THIRD | Form.PAST
 NO_FORM = Form(0)
+_ODD_PLURALS = {"children": "child", "people": "person", "movies": "movie", "cookies": "cookie", "skis": "ski"}
 _SHORT_SYLLABLE = re.compile(r"(?:qu|[^aeiou])+[aeiou][^aeiouwxy]")
 
 
@@ -38,8 +39,11 @@ def third_person(lemma: str) -> str:
 
 
 def singular(noun: str) -> str:
-    irregular = {"children": "child", "people": "person", "movies": "movie", "cookies": "cookie"}
-    return irregular.get(noun) or re.sub(r"(?<=sh|ch|ss)es$|(?<=x)es$|(?<![sui])s$", "", re.sub(r"ies$", "y", noun))
+    if noun in _ODD_PLURALS or not noun.endswith("s") or noun.endswith(("ss", "us", "is")):
+        return _ODD_PLURALS.get(noun, noun)
+    if noun.endswith("ies"):
+        return f"{noun[:-3]}y"
+    return noun[:-2] if noun.endswith(("shes", "ches", "sses", "xes")) else noun[:-1] or noun
 
 
 def _conjugate() -> dict[str, tuple[str, Form]]:

@@ -74,7 +74,7 @@ def leading_name(phrase: Tokens) -> Tokens:
 
 def is_vague(phrase: Tokens) -> bool:
     """Whether it leans on its context, so that a fact made of it would not stand alone."""
-    phrase = phrase[:-1] if len(phrase) > 1 and phrase[-1].low == "more" else phrase
+    phrase = phrase[:-1] if len(phrase) > 1 and phrase[-1].low == "more" and phrase[0].plain else phrase
     return not phrase or any(token.low in _VAGUE and not token.capital for token in phrase)
 
 

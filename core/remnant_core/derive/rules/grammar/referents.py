@@ -151,6 +151,7 @@ class Discourse:
             before = tokens[at - 1].low if at else ""
             after = tokens[end] if end < len(tokens) else None
             aside = before in ("in", "at", "to", "from", "on", "the", "a", "for", "of", "hey", "hi", "thanks", ",")
+            aside = aside or (at <= 1 and after is not None and after.low in (",", "!"))
             compound = after is not None and after.plain and not after.form and not tokens[end - 1].capital
             if not compound and not (tokens[at].capital and aside):
                 found.append(self.resolve(tokens[at:end]))

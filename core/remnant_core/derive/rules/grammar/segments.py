@@ -221,5 +221,5 @@ def _embeds(tokens: Tokens, at: int, current: Segment) -> bool:
         return False
     if low in ("i", "we", "he", "she", "they"):
         return before != "and"
-    reports = before in WORDS["factive"] or before in WORDS["reporting"] or before in ("think", "know", "guess", "hope")
+    reports = before in WORDS["factive"] or before in WORDS["reporting"] - {"write", "quote", "goes", "reads"} or before in ("think", "know", "guess", "hope")
     return (reports or low in ("you", "it")) and find_core(tokens, at) is not None and before not in _AUXILIARIES

@@ -40,12 +40,13 @@ class Token(Struct, eq=False):
 Tokens = Sequence[Token]
 
 _STRUCTURAL = FUNCTION_WORDS | {"of", "'s", "am", "is", "are", "was", "were", "has", "have", "had", "does", "did", "do"}
+_NOT_NAMES = WORDS["not names"] | WORDS["openers"]
 _TOKEN = re.compile(
     r"""(?P<quote>"[^"]{1,300}"|“[^”]{1,300}”|(?<!\w)['‘](?=\w)(?:[^'‘’]|(?<=\w)['’](?=\w)){1,200}['’](?!\w))
     |(?P<code>`[^`]{1,120}`|https?://\S*[\w/]|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+|(?<!\w)(?:~?/|\.|[@\#])[^\W\d][\w./-]*\w)
     |(?P<number>(?:\+|\((?=\d{3}\)))?\d{1,5}\)?(?:[ -]\d{2,8}){2,5}\b|\+?\d{3,5}[ -]\d{4,7}\b
-       |[$€£¥~]?\d+(?:[.,:]\d+)*(?:\ ?[ap]\.?m\b|%|[a-z]{1,3}\b)?(?:/[a-z]+)?(?![\w-]))
-    |(?P<word>\w+(?:[-./&'’+]\w+)*(?:\+\+|\#|(?<=s)['’](?=\ ))?)
+       |[$€£¥~]?\d+(?:[.,:/]\d+)*(?:\ ?[ap]\.?m\b|%|[a-z]{1,3}\b)?(?:/[a-z]+)?(?![\w-]))
+    |(?P<word>\w+(?:[-./&'’+]\w+|(?-i::[A-Z]+))*(?:\+\+|\#|(?<=s)['’](?=\ ))?)
     |(?P<mark>->|--|\.\.\.|[^\w\s*])""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -65,7 +66,7 @@ _NUMBER_WORDS = frozenset(
 _SPECIAL = ("openers", "pretence", "conditions", "jokes", "bygone", "passing")
 _PHRASES = {entry for entry in FUNCTION_WORDS.union(*(WORDS[name] for name in _SPECIAL)) if " " in entry}
 # These hold a subject or a verb of their own, so they are looked for but left in pieces.
-_PHRASES -= {"when i was", "when we were", "as a student", "my character", "as a kid", "in college", "you know"}
+_PHRASES -= {"i once", "we once", "when i was", "when we were", "as a student", "my character", "as a kid", "in college", "you know"}
 _PHRASE_STARTS = {tuple(phrase.split()[:2]) for phrase in _PHRASES}
 _LONGEST_PHRASE = 5
 
@@ -94,7 +95,7 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
     for before, token in zip((None, *tokens), tokens, strict=False):
         opening = before is None or before.low in (":", "-", "—", "–")
         if token.capital and (opening or token.text.isupper()) and token.low not in ("us", "it", "go"):
-            token.capital = not (token.form or token.low in _STRUCTURAL or token.low in WORDS["not names"])
+            token.capital = not (token.form or token.low in _STRUCTURAL or token.low in _NOT_NAMES)
         elif token.capital and opening:
             token.capital = False
         if (
@@ -105,7 +106,7 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
             and token.low not in _STRUCTURAL
         ):
             following = tokens[tokens.index(token) + 1 :][:1]
-            token.capital = bool(following and following[0].capital and not token.form and token.low != "new")
+            token.capital = bool(following and following[0].capital and not token.form and token.low != "new" and token.low not in WORDS["openers"])
         if token.capital:
             token.form = NO_FORM
     return tokens
@@ -120,6 +121,8 @@ def _dates(sentence: str, anchor: datetime) -> dict[int, dict[Lean, DateMention]
 
 
 def _read(text: str, kind: Kind, start: int, end: int) -> list[Token]:
+    if kind is Kind.WORD and text.islower() and text.isalpha() and text not in _RESPELT and text not in _NUMBER_WORDS:
+        return [Token(text, text, start, end, kind, False, *verb_of(text))]  # most words, by the short way
     low = text.lower().replace("’", "'")
     if text == "&":
         return [Token(text, "and", start, end)]

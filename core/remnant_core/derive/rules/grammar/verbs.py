@@ -80,6 +80,7 @@ def _skip_adverbs(tokens: Tokens, at: int, verb: Verb) -> int:
             verb.negated = True
         elif (
             low not in ADVERBS
+            and low != "once"
             and not (low == "so" and tokens[at - 1].lemma == "be")
             and not (low in ("since", "so") and at + 1 < len(tokens) and tokens[at + 1].form & Form.PAST)
         ):

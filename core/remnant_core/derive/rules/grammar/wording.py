@@ -33,7 +33,7 @@ def sentence(*pieces: str) -> str:
 def retell(clause: Clause, rest: Tokens | None = None) -> str:
     """The clause with its subject named. `rest` takes the place of its complement."""
     told = standalone(clause) if rest is None else rest
-    date = next((token for token in clause.tokens if token.dates), None)
+    date = next((token for token in clause.tokens if clause.date in token.dates.values()), None)
     if date is not None and clause.date is not None and not any(token.dates for token in clause.rest):
         told = [*told, *clause.tokens[max(0, clause.tokens.index(date) - 1) :][:1] * ("since" in clause.words), date]
     return sentence(clause.subject.label, _verb(clause), phrase(told, clause.lean))

@@ -12,6 +12,7 @@ from remnant_core.facts.model import FactType
 from remnant_core.text.wordlists import load_words
 
 _CUES = load_words(__file__)
+_CUE_OPENINGS = frozenset(cue.split()[0] for cue in _CUES["no more"] | _CUES["farewells"])
 _HOME = ("lives_in", "lives_in_country", "address", "comes_from")
 _WORK = ("works_at", "also_works_at", "role", "other_role", "studies_at", "team")
 _OWNING = ("has", "uses", "pet_", "number of", "rents", "rides", "keeps", "dwelling", "runs", "co-owns")
@@ -133,7 +134,7 @@ def _targets(clause: Clause) -> Iterator[tuple[str, Tokens]]:
         else (),
     )
     tokens = lows(clause.tokens)
-    for at in range(len(tokens) - 1):
+    for at in (at for at, low in enumerate(tokens) if low in _CUE_OPENINGS):
         for size in (1, 2, 3):
             if (cue := " ".join(tokens[at : at + size])) in _CUES["no more"] | _CUES["farewells"] and not (
                 cue == "replace" and tokens[at - 1] != "to"

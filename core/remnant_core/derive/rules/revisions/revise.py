@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from remnant_core.derive.rules.beliefs import Belief, Beliefs
 from remnant_core.derive.rules.findings import Finding, stated
+from remnant_core.derive.rules.frames.people import relation_slot
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, lows
@@ -12,8 +13,11 @@ from remnant_core.derive.rules.revisions.endings import endings
 from remnant_core.derive.rules.revisions.swaps import superseded
 from remnant_core.facts.model import FactType
 
+_LONGEST_UPDATE = 16
+
 
 def revise(clause: Clause, findings: list[Finding], known: Beliefs) -> list[Finding]:
+    findings = [_under_their_name(finding, clause, known) for finding in findings]
     beliefs = known.about(_concerned(clause), clause.said_at)
     if not beliefs:
         return findings
@@ -34,7 +38,23 @@ def revise(clause: Clause, findings: list[Finding], known: Beliefs) -> list[Find
     for at, finding in enumerate(findings):
         if finding.claim and finding.kind is not FactType.EVENT:
             return [*findings[:at], replace(finding, ends=(*finding.ends, old.claim)), *findings[at + 1 :]]
+    if len(clause.tokens) > _LONGEST_UPDATE:
+        return findings
     return [*(finding for finding in findings if finding.claim is None), _update(clause, old)]
+
+
+def _under_their_name(finding: Finding, clause: Clause, known: Beliefs) -> Finding:
+    """What is now said of "my sister" replaces what was said of Ana, if Ana is the one sister known."""
+    who = clause.subject
+    if who.sort is not Sort.PERSON or who.name or not who.owner or not who.sole:
+        return finding
+    slot = relation_slot(who.noun)
+    names = [b.claim.object for b in known.about([who.owner.key], clause.said_at) if b.claim.predicate == slot]
+    if len(names) != 1 or not names[0]:
+        return finding
+    own = [replace(finding.claim, object=None)] if finding.claim and finding.one else []
+    named = (replace(claim, subject=names[0]) for claim in (*own, *finding.ends) if claim.subject == who.key)
+    return replace(finding, ends=(*finding.ends, *named))
 
 
 def _concerned(clause: Clause) -> list[str]:
@@ -77,7 +97,7 @@ def _update(clause: Clause, old: Belief) -> Finding:
         and len(standalone(clause)) == len(clause.rest)
     )
     said = phrase(
-        [token for token in clause.sentence if token.kind is not Kind.MARK or token.low == ","],
+        [token for token in (clause.sentence if len(clause.sentence) <= 2 * _LONGEST_UPDATE else clause.tokens) if token.kind is not Kind.MARK or token.low == ","],
         clause.lean,
         verbatim=True,
     )
