@@ -1,18 +1,19 @@
 """The rule form of both stages: gives the rules their episodes, off the event loop."""
 
 import asyncio
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from uuid import UUID
 
 from remnant_core.derive import rules
+from remnant_core.derive.antecedents import quote_antecedents
 from remnant_core.derive.clusters import cluster
 from remnant_core.derive.forms import Derived, joined
 from remnant_core.derive.intake import Owner, find_newest_facts, find_recent, load_earlier
 from remnant_core.derive.proposals import Proposals
 from remnant_core.episodes.model import Episode, Parse
 from remnant_core.episodes.read import load_episodes
-from remnant_core.facts.model import Origin
+from remnant_core.facts.model import Fact, Origin
 from remnant_core.facts.read import load_facts
 from remnant_core.postgres.database import Connection, Database
 from remnant_core.retrieval.embeddings import load_vectors
@@ -22,7 +23,7 @@ from remnant_core.work.jobs import Job
 _EARLIER_TURNS = 4
 _KNOWN_FACTS = 300
 _PATTERN_WINDOW = 300  # how far back in its stream a topic may recur
-_PATTERN_SIMILARITY = 0.5
+_PATTERN_SIMILARITY = 0.4
 _PATTERN_EPISODES = 12
 _RECURRING = 3
 
@@ -49,7 +50,7 @@ class RuleConsolidator:
             earlier = await load_earlier(connection, episodes, _EARLIER_TURNS)
             topics = await self._topics(connection, owner, episodes)
             known = await load_facts(connection, await find_newest_facts(connection, owner, _KNOWN_FACTS))
-        read = chain(rules.derive_in_turn(episodes, earlier, known.values()), _patterns(episodes, topics))
+        read = chain(_statements(episodes, earlier, known.values()), _patterns(episodes, topics))
         proposals = await asyncio.to_thread(lambda: joined(list(read)))
         return Derived(proposals, {e.episode_id: e for e in chain(*earlier.values(), *topics, episodes)})
 
@@ -70,6 +71,13 @@ class RuleConsolidator:
         clusters = [keys for keys in clusters if len(keys) >= _RECURRING and keys[0] in known]
         known |= await load_episodes(connection, set(chain(*clusters)) - known.keys())
         return [[known[key] for key in reversed(keys) if key in known] for keys in clusters]
+
+
+def _statements(
+    episodes: Sequence[Episode], earlier: Mapping[UUID, Sequence[Episode]], known: Iterable[Fact]
+) -> Iterator[Proposals]:
+    for episode, proposals in zip(episodes, rules.derive_in_turn(episodes, earlier, known), strict=True):
+        yield quote_antecedents(proposals, episode, earlier[episode.episode_id])
 
 
 def _patterns(episodes: Sequence[Episode], topics: Sequence[Sequence[Episode]]) -> Iterator[Proposals]:
