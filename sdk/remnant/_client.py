@@ -12,7 +12,7 @@ from remnant._facts import Conflicts, Facts
 from remnant._operations import Operations, Transport, operation
 from remnant._transport import Awaiting, Blocking, Poll, http_options
 from remnant.errors import NotSettledError
-from remnant.types import EventPage, Graph, Health, Paging, Retrieval, RetrievalOptions, Status
+from remnant.types import EventPage, Graph, GraphOptions, Health, Paging, Retrieval, RetrievalOptions, Status
 
 
 class Client(Operations[Transport]):
@@ -58,18 +58,9 @@ class Client(Operations[Transport]):
         return Poll(Call("GET", "/status", Status, params={"agent_id": agent_id, "user_id": user_id}), pause)
 
     @operation
-    def graph(
-        self,
-        agent_id: str,
-        *,
-        user_id: str | None = None,
-        node: str | None = None,
-        hops: int | None = None,
-        limit: int | None = None,
-    ) -> Call[Graph]:
+    def graph(self, agent_id: str, **options: Unpack[GraphOptions]) -> Call[Graph]:
         """An agent's episodes, facts and entities with their edges; or those within `hops` of one `node`."""
-        params = {"user_id": user_id, "node": node, "hops": hops, "limit": limit}
-        return Call("GET", f"/graph/{segment(agent_id)}", Graph, params=params)
+        return Call("GET", f"/graph/{segment(agent_id)}", Graph, params=options)
 
     @operation
     def events(

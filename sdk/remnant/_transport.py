@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import ssl
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,7 +44,9 @@ def http_options(url: str | None, api_key: str | None, timeout: float) -> dict[s
         "base_url": base_url,
         "headers": {"Authorization": f"Bearer {key}", "User-Agent": "remnant-sdk"},
         "timeout": httpx.Timeout(timeout, connect=min(timeout, _CONNECT_SECONDS)),
-        # A proxy's loopback is not ours, so HTTP_PROXY must not capture a local service's traffic.
+        # Loading the certificates is most of the cost of making a client, and plain HTTP never uses them.
+        "verify": base_url.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+        # HTTP_PROXY must not capture a local service's traffic. HTTPS needs the environment for SSL_CERT_FILE.
         "trust_env": base_url.scheme == "https" or base_url.host not in ("127.0.0.1", "localhost", "::1"),
     }
 

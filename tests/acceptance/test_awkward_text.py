@@ -100,23 +100,24 @@ def test_chat_messages_give_their_text_and_keep_pictures_and_tools_apart(api):
 
 
 @pytest.mark.parametrize(
-    ("filler", "space", "needle", "query"),
+    ("filler", "space", "needle", "queries"),
     [
-        (ENGLISH, " ", "my boat is named Pilchard.", "What is my boat named?"),
-        (CHINESE, "", "我的船叫沙丁鱼号。", "我的船叫什么"),
+        (ENGLISH, " ", "my boat is named Pilchard.", ["What is my boat named?", "Pilchard"]),
+        (CHINESE, "", "我的船叫沙丁鱼号。", ["我的船叫什么", "沙丁鱼号"]),
     ],
     ids=["english", "unspaced chinese"],
 )
-def test_one_sentence_is_found_in_200_kilobytes_and_the_prompt_shows_it(api, filler, space, needle, query):
+def test_one_sentence_is_found_in_200_kilobytes_and_the_prompt_shows_it(api, filler, space, needle, queries):
     paragraph = space.join(filler) + space
     half = paragraph * (100_000 // len(paragraph.encode()) + 1)
     episode_id = write(api, half + needle + space + half)
     write_all(api, filler)
     assert api.settle(timeout=240)["failed"] == 0
-    found = retrieve(api, query)
-    assert hits(found)[0] == episode_id
-    assert needle in found["injection_prompt"]
-    assert found["tokens"] <= 1500
+    for query in queries:
+        found = retrieve(api, query)
+        assert needle in found["injection_prompt"], query
+        assert hits(found)[0] == episode_id, query
+        assert found["tokens"] <= 1500
 
 
 def test_content_past_the_size_limit_is_refused_by_its_bytes(api):

@@ -1,6 +1,6 @@
 """Writing, reading and listing episodes, and the agents and events that come of them."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 import pytest
@@ -58,6 +58,22 @@ def test_every_field_reads_back_as_it_was_written(api):
 def test_an_episode_that_is_blank_or_incomplete_is_refused(api, fields):
     refusal(try_write(api, **fields))
     assert listing(api, "/events")["total"] == listing(api, "/agents")["total"] == 0
+
+
+def test_parsed_fields_are_neutral_and_never_null_until_the_parse(api):
+    write(api, "Hello.")
+    settle(api)
+    stream_id = listing(api, "/events")["events"][0]["stream_id"]
+    lease = "UPDATE checkpoints SET lease = $2, due_at = now() + $3 WHERE stream_id = $1 AND stage = 'parse'"
+    # As if another worker were busy with this stream's parsing.
+    api.service.sql(lease, stream_id, uuid4(), timedelta(hours=1))
+    try:
+        episode = read(api, write(api, "Can Marta fix the failing build?"))
+    finally:
+        api.service.sql(lease, stream_id, None, timedelta())
+    neutral = {"intent": "", "parsed_entities": [], "domain": "general", "emotion_signal": "", "importance_score": 0.5}
+    assert episode.items() >= neutral.items()
+    assert episode["processing"]["parse"] == {"state": "pending", "error": None}
 
 
 def test_parsing_fills_in_the_fields_and_each_stage_reports(api):

@@ -125,17 +125,29 @@ def test_only_the_probes_and_the_openapi_document_need_no_key(service):
         answer(httpx.get(service.url + path, trust_env=False))
 
 
+@pytest.fixture(scope="module")
+def anyone(owner):
+    with httpx.Client(base_url=owner.api.base_url, trust_env=False) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def strangers(service):
+    """Other tenants: one that stays empty, and one that writes under the owner's names."""
+    return SimpleNamespace(empty=service.client(), writing=service.client())
+
+
 @pytest.mark.parametrize("route", ROUTES)
-def test_a_missing_or_unknown_key_is_refused(service, owner, unchanged, route):
+def test_a_missing_or_unknown_key_is_refused(anyone, owner, unchanged, route):
     almost = owner.api.key[:-1] + ("A" if owner.api.key[-1] != "A" else "B")
-    with httpx.Client(base_url=owner.api.base_url, trust_env=False) as anyone:
-        for headers in ({}, {"X-API-Key": ""}, {"X-API-Key": almost}, {"Authorization": f"Bearer {almost}"}):
-            refusal(send(anyone, route, owner.ids, headers=headers), 401)
+    for headers in ({}, {"X-API-Key": ""}, {"X-API-Key": almost}, {"Authorization": f"Bearer {almost}"}):
+        refusal(send(anyone, route, owner.ids, headers=headers), 401)
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_another_tenants_admin_finds_nothing_and_changes_nothing(service, owner, unchanged, route):
-    response = send(service.client(), route, owner.ids)
+def test_another_tenants_admin_finds_nothing_and_changes_nothing(strangers, owner, unchanged, route):
+    writes = "{" not in route and SAMPLES[route][0] != "read"
+    response = send(strangers.writing if writes else strangers.empty, route, owner.ids)
     assert_nothing_shown(response, owner.ids)
     if "{" in route:
         refusal(response, 404)

@@ -98,3 +98,16 @@ class RetrievalOptions(ScopeIds, PointInTime, total=False):
     strategy: str | None
     explain: bool | None
     wait_ms: int | None
+
+
+class GraphOptions(TypedDict, total=False):
+    user_id: str | None
+    session_id: str | None
+    project_id: str | None
+    scope: str | None
+    active: bool | None
+    node_types: str | None  # with commas between them
+    edge_types: str | None
+    node: str | None
+    hops: int | None
+    limit: int | None

@@ -28,6 +28,9 @@ class Node(Answer, kw_only=True, frozen=True):
     id: str
     type: str
     label: str
+    at: datetime | None = None
+    status: str | None = None
+    aliases: list[str] = []
 
 
 class Edge(Answer, kw_only=True, frozen=True):
@@ -39,6 +42,7 @@ class Edge(Answer, kw_only=True, frozen=True):
 class Graph(Answer, kw_only=True, frozen=True):
     nodes: list[Node]
     edges: list[Edge]
+    truncated: bool
 
 
 class Event(Answer, kw_only=True, frozen=True):
