@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from remnant_core.retrieval.candidates import Candidate
 from remnant_core.retrieval.decay import EPISODE
-from remnant_core.retrieval.features import QUESTION, Pool
+from remnant_core.retrieval.features import Pool
 from remnant_core.retrieval.matching import Column
 from remnant_core.retrieval.query import Query
 from remnant_core.retrieval.ranking import Ranking
@@ -31,7 +31,7 @@ class RankedEpisode(Struct, kw_only=True, frozen=True):
     span: Span
     match: float  # how well its own text matches; 0 if that does not bear on the query
     bears: bool  # by its text, its date, or the question that it answers
-    prompted_by: tuple[Candidate, str] | None  # the turn before and its text, if that asked something
+    prompted_by: tuple[Candidate, str] | None  # the turn whose question it may answer, and that turn's text
     reasons: Reasons | None
 
 
@@ -43,7 +43,9 @@ async def rank_episodes(
         contributions = fuse_ranks(features, ranking.rrf)
     else:
         has_tokens = query.embedding is not None and query.embedding.tokens is not None
-        contributions = weigh(features, ranking.episodes if has_tokens else ranking.episodes_without_tokens)
+        contributions = weigh(
+            features, (ranking.episodes if has_tokens else ranking.episodes_without_tokens) | ranking.unfitted
+        )
     if reranker is not None:
         features = features | {
             "cross_encoder": await _rerank(reranker, pool, query, relevance(contributions, pool.matches))
@@ -60,8 +62,7 @@ async def rank_episodes(
     ranked = []
     # Candidates come newest first, and a stable sort keeps that order for equals.
     for row in np.argsort(-total, kind="stable")[: request.top_k].tolist():
-        before = int(pool.previous[row])
-        asked = before >= 0 and QUESTION.search(pool.text(before)) is not None
+        asked = (before := int(pool.question[row])) >= 0
         chunk = candidates[row].chunks[pool.matches.best_chunk[row]]
         ranked.append(
             RankedEpisode(

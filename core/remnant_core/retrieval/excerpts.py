@@ -3,8 +3,7 @@
 from collections.abc import Set
 
 from remnant_core.episodes.model import Episode, Part
-from remnant_core.retrieval.features import QUESTION
-from remnant_core.text.chunks import Span, chunks, count_tokens, sentences
+from remnant_core.text.chunks import Span, chunks, count_tokens, is_question, sentences
 from remnant_core.text.dates import Lean, find_dates
 from remnant_core.text.terms import term_id, terms
 
@@ -24,7 +23,7 @@ def excerpt(episode: Episode, span: Span, wanted: Set[int], limit: int) -> str:
     if limit >= WHOLE_TOKENS:
         if index > 0 and (question := last_question(content[parts[index - 1].start : parts[index - 1].end])):
             said.insert(0, f"{_name(parts[index - 1])}: {question}")
-        if index + 1 < len(parts) and QUESTION.search(content, *span):
+        if index + 1 < len(parts) and is_question(content[slice(*span)]):
             reply = parts[index + 1]
             opening = chunks(content, reply.start, min(reply.end, reply.start + 4 * limit), limit // 2)
             said += [_quote(content, reply, piece) for piece in opening[:1]]
@@ -33,7 +32,7 @@ def excerpt(episode: Episode, span: Span, wanted: Set[int], limit: int) -> str:
 
 def last_question(text: str) -> str | None:
     tail = text[-40 * _QUESTION_TOKENS :]
-    asked = [tail[start:end].strip() for start, end in sentences(tail) if QUESTION.search(tail, start, end)]
+    asked = [tail[start:end].strip() for start, end in sentences(tail) if is_question(tail[start:end])]
     return asked[-1] if asked and count_tokens(asked[-1]) <= _QUESTION_TOKENS else None
 
 

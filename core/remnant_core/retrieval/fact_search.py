@@ -54,7 +54,13 @@ async def rank_facts(
     facts = [row.fact for row in rows]
     matches = match(query, [chunks[row.wording_id] for row in rows])
     source = [max((sources.get(key, 0.0) for key in fact.source_episode_ids), default=0.0) for fact in facts]
-    features = {"dense": matches.dense, "keyword": matches.keyword, "late": matches.late, "source": np.array(source)}
+    features = {
+        "dense": matches.dense,
+        "keyword": matches.keyword,
+        "late": matches.late,
+        "literal": matches.literal,
+        "source": np.array(source),
+    }
     bearing = bears(matches)
     # Whatever made a replaced fact match is asked of the one that holds in its place.
     row_of = {fact.semantic_id: index for index, fact in enumerate(facts)}

@@ -1,7 +1,7 @@
 """The features of candidate episodes. Pure. docs/retrieval.md says what each one means."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
@@ -12,24 +12,26 @@ from remnant_core.retrieval.candidates import Candidate
 from remnant_core.retrieval.matching import Column, Matches, match
 from remnant_core.retrieval.neighbours import Neighbourhood
 from remnant_core.retrieval.query import Query
+from remnant_core.retrieval.speakers import asks_for_other_roles, named_speaker
+from remnant_core.text.chunks import is_question
 from remnant_core.text.dates import find_dates
-from remnant_core.text.terms import term_id, terms
 
 Features = dict[str, Column]
 Rows = NDArray[np.intp]
 
-QUESTION = re.compile("[?？؟]")
+_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|we|our)\b", re.IGNORECASE)
 _WHEN = re.compile(
     r"\b(?:when|how long|wh(?:at|ich) (?:year|month|date|day|time)|how many (?:day|week|month|year)s)\b", re.I
 )
 _DAY = 86_400
 _NEAR_DAYS = 7
+_ENOUGH_BYTES = 100
 
 
 class Pool(Struct, kw_only=True, frozen=True):
     candidates: list[Candidate]
     matches: Matches
-    previous: Rows  # the row of the turn before each, or -1
+    question: Rows  # the row of the question that each may answer, or -1
     features: Features
 
     def text(self, row: int) -> str:
@@ -37,48 +39,58 @@ class Pool(Struct, kw_only=True, frozen=True):
 
 
 def describe(query: Query, candidates: list[Candidate], graph: Neighbourhood) -> Pool:
-    named, name_terms = _named_speaker(query, candidates)
-    matches = match(query, [candidate.chunks for candidate in candidates], name_terms)
+    named = named_speaker(query.text, {candidate.speaker for candidate in candidates if candidate.speaker})
+    matches = match(query, [candidate.chunks for candidate in candidates], named.terms | query.of_dates)
     texts = [candidate.texts[best] for candidate, best in zip(candidates, matches.best_chunk, strict=True)]
     row_of = {candidate.episode_id: row for row, candidate in enumerate(candidates)}
     previous, following = np.full((2, len(candidates)), -1)
     for source, target in graph.following.items():
         if source in row_of and target in row_of:
             following[row_of[source]], previous[row_of[target]] = row_of[target], row_of[source]
-    asks = np.array([bool(QUESTION.search(text)) for text in texts], float)
-    blend = matches.blend
-    sessions = np.unique([candidate.thread_id.bytes for candidate in candidates], return_inverse=True)[1]
     before = [previous, _step(previous, previous)]
     around = [*before, following, _step(following, following)]
+    question = _questions(candidates, texts, before)
+    # A day bounds a session, for the callers who never name one.
+    sessions = _numbered(
+        (each.thread_id, (each.occurred_at.timestamp() + each.utc_offset) // _DAY) for each in candidates
+    )
+    by_token, by_term, blend = matches.by_token, matches.by_term, matches.blend
+    shared = np.zeros(len(candidates))
+    for item in graph.sharing.keys() & row_of.keys():
+        shared[row_of[item]] = max((blend[row_of[seed]] for seed in graph.sharing[item] if seed in row_of), default=0)
+    wants_user = not asks_for_other_roles(query.text)
     features = {
         "dense": matches.dense,
         "keyword": matches.keyword,
         "late": matches.late,
-        "late_before": _with(matches.by_token, before) @ matches.token_weights,
-        "late_around": _with(matches.by_token, around) @ matches.token_weights,
-        "late_session": _best_in(sessions, matches.by_token) @ matches.token_weights,
-        "keyword_session": _best_in(sessions, matches.by_term) @ matches.term_weights,
-        "answers": np.where(previous >= 0, (blend * asks)[previous], 0),
-        "asks": asks,
-        "shares_entity": np.array(
-            [
-                max((blend[row_of[seed]] for seed in graph.sharing.get(key, ()) if seed in row_of), default=0.0)
-                for key in row_of
-            ]
-        ),
-        "from_user": np.array([candidate.role is Role.USER for candidate in candidates], float),
-        "speaker_named": np.array([named is not None and each.speaker == named for each in candidates], float),
+        "literal": matches.literal,
+        "late_before": _with(by_token, before) @ matches.token_weights,
+        "late_session": _best_in(sessions, by_token) @ matches.token_weights,
+        "keyword_around": _with(by_term, around) @ matches.term_weights,
+        "keyword_session": _best_in(sessions, by_term) @ matches.term_weights,
+        "answers": (_with(by_token, [question]) - by_token) @ matches.token_weights,
+        "shares_entity": shared,
+        "from_user": np.array([wants_user and each.role is Role.USER for each in candidates], float),
+        "speaker_named": np.array([bool(each.speaker) and each.speaker == named.speaker for each in candidates], float),
+        "first_person": np.array([wants_user and _FIRST_PERSON.search(text) is not None for text in texts], float),
+        "substance": np.log(np.clip([each.size for each in candidates], 1, _ENOUGH_BYTES) / _ENOUGH_BYTES),
         **_time_features(query, candidates, texts),
     }
-    return Pool(candidates=candidates, matches=matches, previous=previous, features=features)
+    return Pool(candidates=candidates, matches=matches, question=question, features=features)
 
 
-def _named_speaker(query: Query, candidates: Sequence[Candidate]) -> tuple[str | None, set[int]]:
-    """The first speaker whom the query names, and the terms of all the speakers that it names."""
-    order = {term: place for place, term in reversed(list(enumerate(terms(query.text))))}
-    speakers = {candidate.speaker for candidate in candidates if candidate.speaker}
-    named = sorted((order[term], speaker, term) for speaker in speakers for term in terms(speaker) if term in order)
-    return named[0][1] if named else None, {term_id(term) for *_, term in named}
+def _questions(candidates: Sequence[Candidate], texts: Sequence[str], before: Sequence[Rows]) -> Rows:
+    """For each row, the nearest earlier turn by someone else, if that asks something."""
+    voices = _numbered((candidate.role, candidate.speaker) for candidate in candidates)
+    other = np.full(len(candidates), -1)
+    for rows in reversed(before):
+        other = np.where((rows >= 0) & (voices[rows] != voices), rows, other)
+    return np.array([row if row >= 0 and is_question(texts[row]) else -1 for row in other.tolist()])
+
+
+def _numbered(keys: Iterable[Hashable]) -> Rows:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
 
 def _step(rows: Rows, link: Rows) -> Rows:

@@ -28,6 +28,7 @@ class Matches(Struct, kw_only=True, frozen=True):
 
     dense: Column
     keyword: Column
+    literal: Column  # the share of the query that is codes, numbers or another script, and is matched exactly
     late: Column  # the mean, over the query's tokens, of the likeness of the chunk's nearest token
     by_term: Column  # memories by terms; times `term_weights` it gives a keyword score
     term_weights: Column
@@ -55,27 +56,33 @@ def match(query: Query, memories: Sequence[Sequence[Chunk]], ignored: Set[int] =
     counted = np.array([term not in ignored for term in query.terms.tolist()], bool)
     term_weights = _shares(idf * counted if counted.any() else idf)
     keyword = by_term @ term_weights
+    literal = (by_term > 0) @ (term_weights * query.literal)
 
     # Text that no model has read is taken to match in meaning as well as it does in words.
     guess = np.minimum(keyword, 1) * 0.6
+    trust = _trust(query.embedding)
     unread = np.array([not chunk.vector for chunk in chunks])
-    dense = guess if query.embedding is None else np.where(unread, guess, cosines(query, chunks))
+    dense = guess if query.embedding is None else np.where(unread, guess, cosines(query, chunks) * trust)
     by_token, token_weights = dense[:, None], np.ones(1)
     if query.embedding is not None and query.embedding.tokens is not None:
         tokens, weights = _weighted_tokens(query.embedding, dict(zip(query.terms.tolist(), term_weights, strict=True)))
         if len(weights):
             bare = np.array([not chunk.token_bits for chunk in chunks])
-            by_token, token_weights = np.where(bare[:, None], by_token, _nearest_tokens(tokens, chunks)), weights
+            by_token, token_weights = (
+                np.where(bare[:, None], by_token, _nearest_tokens(tokens, chunks) * trust),
+                weights,
+            )
     late = by_token @ token_weights
     return Matches(
         dense=best(dense),
         keyword=best(keyword),
+        literal=best(literal),
         late=best(late),
         by_term=best(by_term),
         term_weights=term_weights,
         by_token=best(by_token),
         token_weights=token_weights,
-        best_chunk=[int(own.argmax()) for own in np.split(_blend(dense, keyword, late), starts[1:])],
+        best_chunk=[int(own.argmax()) for own in np.split(_blend(dense, keyword, late) + literal, starts[1:])],
     )
 
 
@@ -104,6 +111,12 @@ def cosines(query: Query, chunks: Sequence[Chunk]) -> Column:
 
 def _blend(dense: Column, keyword: Column, late: Column) -> Column:
     return 0.3 * dense + 0.2 * keyword + 0.5 * late
+
+
+def _trust(embedding: QueryEmbedding | None) -> float:
+    """To a model that lacks a script's characters, all text in that script is alike."""
+    words = [word for word in embedding.words if not word or word.isalnum()] if embedding else []
+    return (sum(map(bool, words)) / len(words)) ** 3 if words else 1.0
 
 
 def _shares(weights: Column) -> Column:

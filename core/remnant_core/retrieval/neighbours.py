@@ -3,15 +3,16 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import permutations
 from uuid import UUID
 
 from msgspec import Struct
 
 from remnant_core.retrieval.ranking import Breadth
-from remnant_core.stores.graph import EdgeType, Graph
+from remnant_core.stores.graph import Graph
 
-# A name that this many memories hold says little about any two of them.
-_COMMON = 5
+# A name that more memories than this hold says little about any two of them.
+_RARE = 4
 _ENTITIES = 8
 
 
@@ -34,12 +35,11 @@ async def expand(graph: Graph, seeds: Sequence[UUID], breadth: Breadth) -> Neigh
 
 
 async def _sharing(graph: Graph, seeds: Sequence[UUID]) -> dict[UUID, list[UUID]]:
-    named_by, mentions, sharing = (defaultdict[UUID, list[UUID]](list) for _ in range(3))
-    for edge in await graph.touching(seeds, [EdgeType.MENTIONS], _ENTITIES) if seeds else ():
-        named_by[edge.target].append(edge.source)
-    for edge in await graph.touching(named_by, [EdgeType.MENTIONS], _COMMON) if named_by else ():
+    mentions, sharing = defaultdict[UUID, list[UUID]](list), defaultdict[UUID, list[UUID]](list)
+    for edge in sorted(await graph.rare_mentions(seeds, _RARE)) if seeds else ():
         mentions[edge.target].append(edge.source)
-    for entity, items in mentions.items():
-        for item in items if len(items) < _COMMON else ():
-            sharing[item] += [seed for seed in named_by[entity] if seed != item]
-    return {item: others for item, others in sharing.items() if others}
+    for items in list(mentions.values())[:_ENTITIES]:
+        for item, seed in permutations(items, 2):
+            if seed in seeds:
+                sharing[item].append(seed)
+    return dict(sharing)

@@ -19,6 +19,7 @@ _FACTS, _OTHER_FACTS, _EPISODES = "## Facts", "## Facts that are not current", "
 _FACTS_FIRST_SHARE = 0.4
 _SMALLEST_EXCERPT = 12
 _RESTATEMENT_CHARS = 300
+_BRIEF_CHARS = 40
 
 
 class Material(Struct, kw_only=True, frozen=True):
@@ -88,9 +89,9 @@ class _Draft:
         while limit >= _SMALLEST_EXCERPT:
             text = excerpt(episode, hit.span, self._material.terms, limit)
             dates = resolved_dates(episode, text)
-            question = self._question(hit)
+            question = last_question(hit.prompted_by[1]) if hit.prompted_by else None
             # "Yes" and "today" mean something else each time.
-            sameness = _sameness(f"{owner}{text}{dates}{question if len(text) < 40 else ''}")
+            sameness = _sameness(owner + text) + dates + (question or "") * (len(text) < _BRIEF_CHARS)
             if sameness in self._said:
                 return
             if self._take(_EPISODES, key, f"{episode.occurred_at.date()} {mark}{owner}{text}{dates}"):
@@ -107,15 +108,6 @@ class _Draft:
         lines = [line for title, own in self._sections.items() if own for line in (title, *own.values())]
         text = wrap(lines) if lines else ""
         return Prompt(text, count_tokens(text), self._shown)
-
-    def _question(self, hit: RankedEpisode) -> str | None:
-        """What the turn before asked, if someone else said it."""
-        if hit.prompted_by is None:
-            return None
-        asker, text = hit.prompted_by
-        return (
-            None if (asker.role, asker.speaker) == (hit.candidate.role, hit.candidate.speaker) else last_question(text)
-        )
 
     def _add_question(self, hit: RankedEpisode, question: str | None, owner: str) -> None:
         if question and hit.prompted_by and (asker := hit.prompted_by[0]).episode_id not in self._sections[_EPISODES]:

@@ -1,5 +1,6 @@
 """A query, read once into everything that the searches and the ranking want of it."""
 
+import re
 from datetime import datetime
 
 import numpy as np
@@ -8,17 +9,20 @@ from numpy.typing import NDArray
 
 from remnant_core.models.embedder import QueryEmbedding
 from remnant_core.text.dates import DateMention, find_dates
-from remnant_core.text.terms import term_counts
+from remnant_core.text.terms import term_id, terms
 
 # Of a longer query, its beginning and its end are read: that is where people put the question.
 _CHARS = 1000
 _TERMS = 96
 _DATES = 4
+_LITERAL = re.compile("[^a-z]")
 
 
 class Query(Struct, kw_only=True, frozen=True):
     text: str
     terms: NDArray[np.uint32]  # distinct and sorted
+    literal: NDArray[np.bool_]  # which of them hold digits, signs or another script: a model blurs those
+    of_dates: set[int]  # the terms that spell its dates
     dates: list[DateMention]
     embedding: QueryEmbedding | None  # none while an endpoint is down
     baseline: float = 0.0  # the cosine that the model gives to unrelated texts
@@ -29,14 +33,19 @@ def shorten(text: str) -> str:
 
 
 def read_query(text: str, now: datetime, embedding: QueryEmbedding | None, baseline: float = 0.0) -> Query:
-    ids = list(term_counts(text))
-    if len(ids) > _TERMS:
-        ids = ids[: _TERMS // 2] + ids[-_TERMS // 2 :]
-    short = shorten(text)
+    short, distinct = shorten(text), list(dict.fromkeys(terms(text)))
+    if len(distinct) > _TERMS:
+        distinct = distinct[: _TERMS // 2] + distinct[-_TERMS // 2 :]
+    dates = find_dates(short, now)[:_DATES]
+    of_dates = {term_id(term) for date in dates for term in terms(short[date.start : date.end])}
+    literal = {term_id(term): _LITERAL.search(term) is not None for term in distinct}
+    ids = sorted(literal)
     return Query(
         text=short,
-        terms=np.array(sorted(ids), np.uint32),
-        dates=find_dates(short, now)[:_DATES],
+        terms=np.array(ids, np.uint32),
+        literal=np.array([literal[key] for key in ids], bool),
+        of_dates=of_dates,
+        dates=dates,
         embedding=embedding,
         baseline=baseline,
     )

@@ -35,6 +35,7 @@ class Ranking(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     breadth: Breadth
     episodes: Weights  # a feature that is not named counts for nothing
     episodes_without_tokens: Weights  # for an endpoint, which gives no token vectors
+    unfitted: Weights  # added to both: the labelled conversations have too few cases to fit these
     facts: Weights
     rrf: Weights
 

@@ -18,7 +18,9 @@ _AUTHORITY = {Authority.DERIVED: 0.95, Authority.AGENT: 1.0, Authority.OPERATOR:
 _USES_FOR_FULL_PRIOR = 100
 
 # Below all of these, text does not bear on the query.
-_BEARS_DENSE, _BEARS_KEYWORD, _BEARS_LATE = 0.27, 0.3, 0.4
+_BEARS_DENSE, _BEARS_KEYWORD, _BEARS_LATE, _BEARS_LITERAL = 0.25, 0.3, 0.36, 0.15
+# Text that shares a word with it needs less.
+_SHARED_WORD = 0.08
 
 
 class Scores(Struct, kw_only=True, frozen=True):
@@ -64,7 +66,8 @@ def relevance(contributions: Features, matches: Matches) -> Column:
 
 
 def bears(matches: Matches) -> list[bool]:
-    passed = (matches.dense >= _BEARS_DENSE) | (matches.keyword >= _BEARS_KEYWORD) | (matches.late >= _BEARS_LATE)
+    in_meaning = (matches.dense + _SHARED_WORD * (matches.keyword > 0) >= _BEARS_DENSE) | (matches.late >= _BEARS_LATE)
+    passed = in_meaning | (matches.keyword >= _BEARS_KEYWORD) | (matches.literal >= _BEARS_LITERAL)
     return [bool(each) for each in passed]
 
 

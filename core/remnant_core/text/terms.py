@@ -25,8 +25,8 @@ _TOKEN = re.compile(rf"([{UNSPACED}]+)|({_WORD}(?:[-_./:@\\]{_WORD})*)(\+\+|#)?|
 _JOINER = re.compile(r"[-_./:@\\]")
 _LETTERS_THEN_DIGITS = re.compile(r"([a-z]+)(\d+)")
 _CLITIC = re.compile(r"(?<=\w)['’](?:s|m|d|t|ll|re|ve)\b")
-# Accents, and Hebrew and Arabic vowel points: people leave them out when they search.
-_OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u064b-\u0652]")
+# Accents, and Hebrew and Arabic vowel points: people leave them out when they search. But й is a letter.
+_OPTIONAL_MARKS = re.compile("(?<!и)[\u0300-\u036f\u0591-\u05bd\u064b-\u0652]")
 
 STOP_WORDS = frozenset(
     """a about above after again against all also am an and any are aren as at be because been before being below

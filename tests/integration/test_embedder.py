@@ -1,0 +1,46 @@
+"""The local model, and the files that it is loaded from."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from remnant_core.errors import Misconfigured
+from remnant_core.models.embedder import fetch_model, open_embedder
+from remnant_core.models.files import model_folder
+from remnant_core.settings import Settings
+
+
+@pytest.fixture(scope="module")
+def settings():
+    fetch_model(settings := Settings())
+    return settings
+
+
+async def test_a_text_gets_the_same_vector_and_bits_alone_as_in_a_batch(settings):
+    folder = model_folder(settings.embedding_model, settings.model_dir)
+    embedder = open_embedder(Settings(embedding_model=str(folder)))
+    (alone,) = await embedder.embed(["a red kite"])
+    together = await embedder.embed(["word " * 900, "a red kite", "a much longer text about a [SEP] kite"])
+    query = await embedder.embed_query("a red kite")
+    await embedder.close()
+    assert len(alone.vector) == await embedder.dimensions() == 384
+    assert np.allclose(alone.vector, together[1].vector, atol=1e-5)
+    assert np.allclose(alone.vector, query.vector, atol=1e-5)
+    assert query.words == ("a", "red", "kite")
+    assert alone.token_bits == np.packbits(query.tokens > 0, axis=1).tobytes()
+    assert len(together[1].token_bits) == len(alone.token_bits)
+
+
+def test_a_later_start_does_not_even_load_the_hubs_client(settings):
+    script = (
+        "import sys; from remnant_core.models.embedder import fetch_model; from remnant_core.settings import Settings;"
+        "fetch_model(Settings()); sys.exit('huggingface_hub' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_folder_without_a_model_says_what_it_lacks(tmp_path):
+    with pytest.raises(Misconfigured, match=r"onnx/model\.onnx"):
+        fetch_model(Settings(embedding_model=str(tmp_path)))
