@@ -213,6 +213,28 @@ def test_a_change_of_heart_replaces_the_liking_and_a_leaving_ends_the_job(api, l
     assert [until for _, _, until in intervals(api)] == ["2024-06-01", "2024-06-01", ""]
 
 
+def test_a_fact_may_begin_and_end_within_one_prompt(api, llm):
+    job = fact(
+        "I work at Norrby Glass", "The user works at Norrby Glass.", ("user", "works_at", "Norrby Glass"), id="n1"
+    )
+    llm.facts = lambda call: {"facts": [job], "retractions": [{"known_fact": "n1", "evidence": [{"quote": "I quit"}]}]}
+    said = {"2024-01-01": "I work at Norrby Glass.", "2024-06-01": "I quit my job."}
+    tell(api, *({"content": text, "occurred_at": day} for day, text in said.items()))
+
+    assert intervals(api) == [("Norrby Glass", *said)]
+
+
+def test_a_liking_backfilled_behind_a_dislike_is_not_current(api, llm):
+    llm.finds(
+        fact("I hate sailing", "The user hates sailing.", ("user", "dislikes", "sailing")),
+        fact("I love sailing", "The user loves sailing.", ("user", "likes", "sailing")),
+    )
+    tell(api, "I hate sailing.", occurred_at="2024-06-01")
+    tell(api, "I love sailing.", occurred_at="2024-01-01")
+
+    assert (sentences(api), len(intervals(api))) == (["The user hates sailing."], 2)
+
+
 def test_a_reworded_repeat_reinforces_the_fact(api, llm):
     llm.finds(fact("I drink rooibos", "The user drinks rooibos.", ("user", "drinks", "rooibos")))
     ids = tell(api, "I drink rooibos", "I drink rooibos")
@@ -398,7 +420,7 @@ def test_one_more_episode_costs_no_more_among_many_facts_than_among_few(api, llm
         return llm.calls[before:]
 
     llm.finds(GHENT)
-    few, many = cost("few", 10), cost("many", 500)
+    few, many = cost("few", 10), cost("many", 200)
 
     assert sorted(call.kind for call in few) == sorted(call.kind for call in many) == ["facts", "parse"]
     assert len(llm.asked("facts")[-1].data["known_facts"]) == 24

@@ -1,10 +1,15 @@
 """What code takes of a model's answer."""
 
+import json
+import re
 from datetime import UTC, datetime
+from pathlib import Path
 from uuid import uuid4
 
 import msgspec
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from remnant_core.derive.llm.excerpts import excerpts_of
 from remnant_core.derive.llm.quotes import find_quote
@@ -116,6 +121,7 @@ def test_a_fact_that_its_quote_states_is_taken(text, sentence, slot, fields):
         "I think my friend Teo has moved to Oslo.",
         "Teo lives in Oslo.",
         "She moved to Oslo.",
+        "I left Oslo.",
         "Non vivo a Oslo.",
         "如果我搬到Oslo",
     ],
@@ -135,6 +141,8 @@ def test_a_quote_cut_from_a_sentence_that_does_not_assert_it_of_the_user_is_refu
         ("I keep bees", "The user keeps 40 bees.", ("user", "keeps", "bees"), {}),
         ("I keep bees", "The user does not keep bees.", ("user", "keeps", "bees"), {}),
         ("I keep bees, like Teo", "Odile keeps bees.", ("Odile", "keeps", "bees"), {}),
+        ("She keeps bees", "The user keeps bees.", ("", "", ""), {}),
+        ("Should I live in Oslo?", "The user lives in Oslo.", ("user", "lives_in", "Oslo"), {"type": "relationship"}),
         ("I keep bees", "", ("user", "keeps", "bees"), {}),
         ("My sister is a vet at Brae", "The user's sister works at Brae.", ("user", "works_at", "Brae"), {}),
         (
@@ -271,3 +279,69 @@ def test_a_malformed_item_is_counted_but_a_reply_of_nothing_else_is_a_failure():
     assert (len(proposals.facts), rejected) == (1, 1)
     with pytest.raises(Unreadable):
         judge(said, {"facts": ["The user lives in Ghent."]})
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence", "old"),
+    [
+        ("I don't like sailing anymore", "The user does not like sailing anymore.", SAILING),
+        ("I quit Holm Clinic", "The user quit Holm Clinic.", JOB),
+    ],
+)
+def test_a_denial_filed_under_the_old_value_ends_it_instead_of_reinforcing_it(text, sentence, old):
+    said = fact(text, sentence, ("user", old.predicate, old.object), replaces=["f1"])
+    [found] = judge([episode(text)], {"facts": [said]}, old)[0].facts
+    assert (found.predicate, found.replaces) == (None, (Claim("user", old.predicate, old.object),))
+
+
+def test_the_reply_in_the_docs_is_taken_whole():
+    page = (Path(__file__).parents[2] / "docs" / "consolidation.md").read_text()
+    said = [episode(text, at="2024-08-14T09:00Z") for text in ("I moved to Ghent last week.", "I quit my job.")]
+    home = stored("The user lives in Lisbon.", ("user", "lives_in", "Lisbon"), "one")
+    proposals, rejected = judge(said, json.loads(re.search("```json(.*?)```", page, re.DOTALL)[1]), home, JOB)
+    assert (proposals.facts[0].valid_from, len(proposals.retractions), rejected) == (
+        datetime(2024, 8, 5, tzinfo=UTC),
+        1,
+        0,
+    )
+
+
+PIECES = [
+    "I ",
+    "live in ",
+    "Oslo",
+    "not ",
+    "yesterday ",
+    "next year ",
+    "until 2019 ",
+    "2015",
+    "青岛",
+    "İß",
+    "e\u0301",
+    ". ",
+    "?",
+    ",",
+]
+TEXT = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
+DAY = st.sampled_from(["", "2015", "2019-06", "2023-03-15", "2030-01-01T10:00", "0001-01-01", "9999-12-31", "soon"])
+FIELDS = st.fixed_dictionaries(
+    {
+        "when": TEXT,
+        "since": DAY,
+        "until": DAY,
+        "type": st.sampled_from(["event", "goal", ""]),
+        "importance": st.floats(),
+    }
+)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(TEXT, TEXT, st.sampled_from(["lives_in", "saw", ""]), FIELDS)
+def test_whatever_the_answer_what_is_taken_is_fit_for_the_api(before, after, predicate, fields):
+    said = episode(f"{before} Oslo {after}")
+    answer = fact(said.raw_content, f"The user {after} Oslo", ("user", predicate, "Oslo"), **fields)
+    for found in judge([said], {"facts": [answer]})[0].facts:
+        assert all(0 <= quote.start < quote.end <= len(said.raw_content) for quote in found.quotes)
+        assert found.valid_until is None or found.valid_until > (found.valid_from or said.occurred_at)
+        assert 0 <= found.importance <= 1
+        assert found.cardinality == "many" or found.predicate

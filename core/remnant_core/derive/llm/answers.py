@@ -31,6 +31,7 @@ class SaidQuote(Struct, frozen=True):
 
 class SaidFact(Struct, frozen=True):
     fact: str
+    id: str = ""
     evidence: list[SaidQuote] = []
     subject: str = ""
     predicate: str = ""
@@ -90,7 +91,7 @@ def _choice(words: Iterable[str]) -> dict[str, Any]:
 _TEXT = {"type": "string"}
 _TEXT_OR_NULL = {"type": ["string", "null"]}
 _NUMBER = {"type": "number"}
-# The evidence comes first in each item, so that the model writes a fact with its quote already before it.
+# The evidence comes before the fact, so that the model writes it with its quote in view.
 _EVIDENCE = _list(_object(message=_TEXT, quote=_TEXT))
 _PARSE = _object(
     id=_TEXT,
@@ -101,6 +102,7 @@ _PARSE = _object(
     importance=_NUMBER,
 )
 _FACT = _object(
+    id=_TEXT,
     evidence=_EVIDENCE,
     fact=_TEXT,
     subject=_TEXT,

@@ -22,6 +22,7 @@ _MOST_OF_THE_VALUE = 0.6
 _SOME_OF_THE_SENTENCE = 0.3  # the rest is the rewording into the third person
 _ABOUT_A_PARTY = re.compile(r"\b(?:you|your|i am|i'm|my name|call me)\b", re.IGNORECASE)
 _RULES = (FactType.INSTRUCTION, FactType.WORKFLOW, FactType.CONSTRAINT, FactType.SOLUTION)
+_TAKEN_FOR_GRANTED = (FactType.RELATIONSHIP, FactType.INSTRUCTION)
 _WISHES = (FactType.GOAL, FactType.PREFERENCE, *_RULES)
 
 
@@ -47,6 +48,17 @@ class Statement(Struct, kw_only=True, frozen=True):
     @property
     def negative(self) -> bool:
         return is_negative(f"{self.sentence} {self.predicate.replace('_', ' ')}")
+
+    @property
+    def slot_is_negative(self) -> bool:
+        slot = f"{self.predicate.replace('_', ' ')} {self.object}"
+        return is_negative(slot) or bool(wording.ENDING.search(slot))
+
+    @property
+    def belies_its_slot(self) -> bool:
+        """As "The user no longer likes olives" does `likes: olives`, which it would reinforce."""
+        denies = any(mention.denied or mention.ended for mention in Mention.of(self.value, self.sentence))
+        return denies and not self.slot_is_negative
 
 
 def _own_words(text: str) -> set[str]:
@@ -135,15 +147,16 @@ def _precedes(other: Excerpt, excerpt: Excerpt) -> bool:
 def _asserts(mention: Mention, claim: Statement, past: bool) -> bool:
     """Not asked, supposed or denied, unless the claim says as much itself."""
     sentence, single = wording.plain(claim.sentence), claim.cardinality is Cardinality.ONE
-    # "Could you book a table for my daughter Mia?" takes the daughter for granted.
-    if mention.asked and claim.fact_type not in (FactType.RELATIONSHIP, FactType.INSTRUCTION):
-        return False
-    for cue, fitting in ((wording.CONDITION, _RULES), (wording.POSSIBILITY, _WISHES)):
-        if cue.search(mention.lead) and not mention.asked:
-            if single or not (claim.fact_type in fitting or cue.search(sentence)):
-                return False
-        elif cue is wording.CONDITION and cue.search(mention.lead):
+    if mention.asked:
+        # "Could you book a table for my daughter Mia?" takes the daughter for granted.
+        if single or claim.fact_type not in _TAKEN_FOR_GRANTED or wording.CONDITION.search(mention.lead):
             return False
+    else:
+        for cue, fitting in ((wording.CONDITION, _RULES), (wording.POSSIBILITY, _WISHES)):
+            if cue.search(mention.lead) and (single or not (claim.fact_type in fitting or cue.search(sentence))):
+                return False
+    if mention.ended and not past and claim.slot[1] in PREDICATES and not claim.slot_is_negative:
+        return False
     if mention.denied and not past:
         return not single and (claim.negative or bool(wording.ENDING.search(sentence)))
     if wording.NEGATION.search(sentence) and wording.ENGLISH.search(mention.clause):
@@ -163,7 +176,8 @@ def _is_about(mention: Mention, claim: Statement, evidence: Evidence) -> bool:
     if not claim.subject:
         return person is not Person.OTHER or not word or _names(words(claim.sentence), word)
     if about_speaker:
-        return person is not Person.OTHER or _names(words(f"{claim.predicate} {claim.object}"), word)
+        stated = f"{claim.predicate} {claim.object}" if claim.predicate else claim.sentence
+        return person is not Person.OTHER or _names(words(stated), word)
     named_here = coverage(_own_words(claim.subject), words(evidence.passage))
     # "We" may be the team or the project, which the passage need not name.
     return bool(named_here) or not (re.search(r"\bI\b", mention.lead) or word)

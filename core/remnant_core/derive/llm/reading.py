@@ -1,5 +1,6 @@
 """Have the model read a cluster of episodes beside the related facts. It needs no store."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
@@ -46,7 +47,8 @@ class Reading:
             if not halvings or not (smaller := halves(page)):
                 raise
             return joined([await self._read_page(half, halvings - 1) for half in smaller])
-        return Judge(shown, self._known, origin_of(self._llm.model), self._usage).judge(answer)
+        judge = Judge(shown, self._known, origin_of(self._llm.model), self._usage)
+        return await asyncio.to_thread(judge.judge, answer)
 
     def _with_context(self, page: Sequence[Excerpt]) -> list[Excerpt]:
         """In the order of their conversations, each episode after the turns that it may answer."""

@@ -1,8 +1,9 @@
 """Turn the model's answer into proposals, keeping only what code can confirm."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
+from datetime import datetime
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from remnant_core.derive.llm.dating import date_fact
 from remnant_core.derive.llm.excerpts import Excerpt
 from remnant_core.derive.llm.grounding import Statement, ends, ground, quotes_value
 from remnant_core.derive.llm.quotes import Evidence, find_evidence
-from remnant_core.derive.llm.vocabulary import FACT_TYPES, LEVELS, PREDICATES, USER
+from remnant_core.derive.llm.vocabulary import FACT_TYPES, LEVELS, OPPOSITES, PREDICATES, USER
 from remnant_core.derive.llm.wording import THE_USER, particulars, words
 from remnant_core.derive.proposals import Claim, Proposals, ProposedFact, ProposedRetraction
 from remnant_core.episodes.model import Role
@@ -23,12 +24,30 @@ from remnant_core.models.llm_usage import Usage
 _FIRST_PERSON = ("i", "me", "myself", "我")
 
 
+class _Held(NamedTuple):
+    """A fact that a verdict may end: a stored one, or one taken earlier from the same answer."""
+
+    statement: Statement
+    target: Claim | UUID
+    since: datetime
+    sources: Collection[UUID]
+
+    def is_ended_by(self, evidence: Evidence) -> bool:
+        episode = evidence.excerpt.episode
+        later = self.since <= episode.occurred_at and episode.episode_id not in self.sources
+        return later and ends(self.statement, evidence)
+
+
 class Judge:
     """Checks one answer against what its prompt showed, by label. Whatever fails is counted in `usage`."""
 
     def __init__(self, shown: Mapping[str, Excerpt], known: Mapping[str, Fact], origin: Origin, usage: Usage) -> None:
         self._shown = shown
-        self._known = known
+        self._known = {label: statement_of(fact) for label, fact in known.items()}
+        self._held = {
+            label: _Held(self._known[label], _target(fact), fact.valid_from, fact.source_episode_ids)
+            for label, fact in known.items()
+        }
         self._origin = origin
         self._usage = usage
 
@@ -72,6 +91,12 @@ class Judge:
         claim = self._as_repeat(replace(claim, sentence=dated.sentence), said.repeats, evidence)
         replaced = [old for label in said.replaces if (old := self._replaced(claim, label, evidence))]
         slotted = bool(claim.subject and claim.predicate and claim.object)
+        if slotted and (opposite := OPPOSITES.get(claim.slot[1])):
+            # Unasked, since the opposite may be written later and have been said earlier.
+            replaced.append(Claim(claim.subject, opposite, claim.object))
+        if slotted and said.id:
+            own = Claim(claim.subject, claim.predicate, claim.object)
+            self._held.setdefault(said.id, _Held(claim, own, said_at, [evidence.quote.episode_id]))
         return ProposedFact(
             fact=claim.sentence,
             origin=self._origin,
@@ -84,17 +109,12 @@ class Judge:
             valid_from=since,
             valid_until=until,
             importance=share(said.importance),
-            replaces=tuple(old for old in replaced if isinstance(old, Claim)),
+            replaces=tuple(dict.fromkeys(old for old in replaced if isinstance(old, Claim))),
             supersedes=tuple(old for old in replaced if isinstance(old, UUID)),
         )
 
     def _claim(self, said: SaidFact, excerpt: Excerpt) -> Statement:
-        sentence, subject, predicate = " ".join(said.fact.split()), said.subject.strip(), said.predicate.strip()
-        if subject.lower() in _FIRST_PERSON or THE_USER.fullmatch(subject.lower().removeprefix("the ")):
-            subject = USER
-        if excerpt.part.role is Role.USER and (name := excerpt.speaker):
-            subject = name + subject.removeprefix(USER) if subject.split("'")[0] == USER else subject
-            sentence = name + sentence.removeprefix("The user") if re.match(r"The user\b", sentence) else sentence
+        (subject, sentence), predicate = _named(said, excerpt), said.predicate.strip()
         claim = Statement(
             sentence=sentence,
             subject=subject,
@@ -103,21 +123,23 @@ class Judge:
             cardinality=Cardinality.ONE if said.cardinality == Cardinality.ONE else Cardinality.MANY,
             fact_type=next((kind for kind in FACT_TYPES if kind == said.type), FactType.FACTUAL),
         )
+        if claim.belies_its_slot:
+            return replace(claim, predicate="", cardinality=Cardinality.MANY)
         # A slot's cardinality is not the model's to change: calling allergies "one" would end all but the last.
-        settled = [old.cardinality for old in map(statement_of, self._known.values()) if old.slot == claim.slot]
+        settled = [old.cardinality for old in self._known.values() if old.slot == claim.slot]
         if common := PREDICATES.get(claim.slot[1]):
             settled = [common.cardinality]
         return replace(claim, cardinality=settled[0]) if settled else claim
 
     def _as_repeat(self, claim: Statement, label: str, evidence: Evidence) -> Statement:
         """Given the stored fact's slot and value, a repeat reinforces it instead of standing beside it."""
-        named = statement_of(self._known[label]) if label in self._known else None
+        named = self._known.get(label)
         if named and self._repeats(claim, named, evidence):
             if named.object:
                 return replace(named, sentence=claim.sentence)
             return named  # a fact with no slot is known by its sentence
         self._usage.rejected += bool(label)
-        for old in map(statement_of, self._known.values()):
+        for old in self._known.values():
             if old.object and old.slot == claim.slot and old.value == claim.value:
                 return replace(old, sentence=claim.sentence)
         return claim
@@ -132,25 +154,33 @@ class Judge:
         return old.slot[0] == claim.slot[0] and quotes_value(old, evidence) and adds_nothing
 
     def _replaced(self, claim: Statement, label: str, evidence: Evidence) -> Claim | UUID | None:
-        old = self._known.get(label)
-        if old and claim.cardinality is Cardinality.ONE and claim.object and statement_of(old).slot == claim.slot:
+        old = self._held.get(label)
+        if old and claim.cardinality is Cardinality.ONE and claim.object and old.statement.slot == claim.slot:
             return None  # the slot's timeline does that, rightly even where this is the older statement
-        if old and self._is_ended(old, evidence):
-            return _target(old)
+        if old and old.is_ended_by(evidence):
+            return old.target
         self._usage.rejected += 1
         return None
 
     def _retraction(self, said: SaidRetraction) -> ProposedRetraction | None:
-        if old := self._known.get(said.known_fact):
+        if old := self._held.get(said.known_fact):
             for evidence in find_evidence(said.evidence, self._shown):
-                if self._is_ended(old, evidence):
-                    return ProposedRetraction(target=_target(old), origin=self._origin, quotes=(evidence.quote,))
+                if old.is_ended_by(evidence):
+                    return ProposedRetraction(target=old.target, origin=self._origin, quotes=(evidence.quote,))
         return None
 
-    def _is_ended(self, old: Fact, evidence: Evidence) -> bool:
-        episode = evidence.excerpt.episode
-        later = old.valid_from <= episode.occurred_at and episode.episode_id not in old.source_episode_ids
-        return later and ends(statement_of(old), evidence)
+
+def _named(said: SaidFact, excerpt: Excerpt) -> tuple[str, str]:
+    """The subject and the sentence, with one name for the speaker however the model put it."""
+    subject, sentence = said.subject.strip(), " ".join(said.fact.split())
+    of_the_user = re.match(r"The user\b", sentence)
+    lowered = subject.lower().removeprefix("the ")
+    if lowered in _FIRST_PERSON or THE_USER.fullmatch(lowered) or (not subject and sentence.startswith("The user ")):
+        subject = USER
+    if excerpt.part.role is Role.USER and (name := excerpt.speaker):
+        subject = name + subject.removeprefix(USER) if subject.split("'")[0] == USER else subject
+        sentence = name + sentence[of_the_user.end() :] if of_the_user else sentence
+    return subject, sentence
 
 
 def statement_of(fact: Fact) -> Statement:

@@ -41,5 +41,7 @@ PREDICATES = {
     ),
 }
 
+OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
+
 # The predicates of higher-level facts, by level. The last level is consolidated no further.
 LEVELS = ("summary", "overview")

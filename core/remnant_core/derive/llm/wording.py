@@ -41,6 +41,7 @@ ENGLISH = _cues("english")
 # They look like denials, and deny nothing.
 _IDIOM = re.compile(r"\b(?:can't|cannot) (?:wait|believe|get enough|stop)|\bnot (?:only|just)\b|不错|不过|不仅", re.I)
 _PAST_HABIT = re.compile(r"(?<!'m )(?<!am )(?<!got )(?<!get )\bused to\b", re.IGNORECASE)
+_JUST_ENDED = re.compile(rf"{ENDING.pattern} (?:(?:the|an?|my|our|their|of|job|at) )*$", re.IGNORECASE)
 _QUESTION = re.compile(rf"\W*(?:(?:and|but|so) )?(?:{_either('question')})(?:n't)?\b", re.IGNORECASE)
 _VERB = rf"(?:'s\b|,? (?:(?:{_either('auxiliaries')})\b|\w+n't\b|[a-z]+(?:s|ed)\b))"
 _PERSON = re.compile(
@@ -119,6 +120,10 @@ class Mention(Struct, frozen=True):
     @property
     def denied(self) -> bool:
         return bool(NEGATION.search(_IDIOM.sub("", self.lead)) or _PAST_HABIT.search(self.lead))
+
+    @property
+    def ended(self) -> bool:
+        return bool(_JUST_ENDED.search(self.lead))
 
     @property
     def person(self) -> tuple[Person, str]:
