@@ -80,7 +80,7 @@ CREATE TABLE statements (
     slot_id   uuid NOT NULL,
     agent_id  text NOT NULL,
     user_id   text NOT NULL,
-    scope     text NOT NULL,
+    scope     text NOT NULL,  -- in a shared scope, the two ids above are empty for a decision about others' facts
     derived   boolean NOT NULL,
     joined    uuid,  -- a fact id that this statement keeps alive, after the assertion that gave it is gone
     fact_id   uuid   -- the fact that an assertion, or a kept id, belongs to now
@@ -93,7 +93,7 @@ CREATE INDEX ON statements (fact_id);
 -- What an event rests on or points to. Erasure follows these backwards.
 CREATE TABLE provenance (
     event_id  uuid NOT NULL REFERENCES payloads ON DELETE CASCADE,
-    kind      text NOT NULL,  -- source (an episode), needs (an event), about or supersedes (a fact), or a relation's type
+    kind      text NOT NULL,  -- source (an episode); needs, ends (events); about, supersedes or a relation (a fact)
     target_id uuid NOT NULL,
     PRIMARY KEY (event_id, kind, target_id)
 );

@@ -88,3 +88,36 @@ def test_a_contradiction_ends_with_either_side(api):
     send(api, "POST", "/semantic/batch", 201, json={"retract": [first["semantic_id"]]})
 
     assert conflicts(api) == []
+
+
+def test_others_cannot_date_restore_or_annotate_an_operators_fact(api):
+    pinned = lives_in(api, "Oslo", "2024-01-01", authority="operator")
+    after = lives_in(api, "Oslo", "2023-01-01", 200, valid_until="2024-02-01", metadata={"mine": True})
+    assert (after["active"], after["metadata"]) == (True, {})
+
+    send(api, "PATCH", f"/semantic/{pinned['semantic_id']}", 200, json={"active": False})
+    assert lives_in(api, "Oslo", None, 200)["status"] == "archived"
+
+
+def test_a_rival_of_an_archived_operators_fact_can_still_win(api):
+    pinned = lives_in(api, "Oslo", "2020-01-01", authority="operator")
+    send(api, "PATCH", f"/semantic/{pinned['semantic_id']}", 200, json={"active": False})
+    rival = lives_in(api, "Rome", "2024-01-01")
+
+    resolve(api, *conflicts(api), rival)
+
+    assert objects(api) == ["Rome"]
+
+
+def test_a_private_fact_cannot_put_a_shared_one_in_dispute(api):
+    shared = state(api, "The API is public.", scope="agent")
+
+    state(api, "The API is private.", 400, relations=[{"type": "contradicts", "semantic_id": shared["semantic_id"]}])
+
+
+def test_a_value_stated_after_an_operators_fact_has_lapsed_ends_its_conflict(api):
+    lives_in(api, "Oslo", "2020-01-01", authority="operator", valid_until="2023-01-01")
+    rival = lives_in(api, "Rome", "2022-01-01")
+    lives_in(api, "Bern", "2024-01-01")
+
+    assert (objects(api), conflicts(api), reread(api, rival)["status"]) == (["Bern"], [], "superseded")

@@ -149,3 +149,51 @@ def test_episodes_past_the_retention_period_go_with_their_facts(start_service):
         eventually(lambda: total(api) == 1)
         send(api, "GET", f"/episodes/{old}", 404)
         assert listed(api, mode="history") == []
+
+
+@pytest.mark.parametrize("stated_first", [True, False])
+def test_a_fact_stays_superseded_while_its_successor_has_any_evidence(api, stated_first):
+    old, one, other = state(api, "Uses Vim."), say(api, "Emacs now."), say(api, "Emacs again.")
+    statements = [{"source_episode_ids": [one], "supersedes": [old["semantic_id"]]}, {"source_episode_ids": [other]}]
+    for status, fields in zip((201, 200), statements[:: 1 if stated_first else -1], strict=True):
+        new = state(api, "Uses Emacs.", status, **fields)
+    send(api, "DELETE", f"/episodes/{one}", 200)
+
+    assert [fact["semantic_id"] for fact in listed(api)] == [new["semantic_id"]]
+    assert send(api, "GET", f"/semantic/{reread(api, old)['superseded_by']}", 200)["fact"] == "Uses Emacs."
+
+
+@pytest.mark.parametrize("decision", ["retract", "archive"])
+def test_erasing_one_writer_leaves_a_decision_about_a_shared_fact(api, decision):
+    for user, status in (("ben", 201), ("ana", 200)):
+        fact = state(api, "Deploys are on Fridays.", status, scope="project", user_id=user)
+    if decision == "retract":
+        send(api, "POST", "/semantic/batch", 201, json={"retract": [fact["semantic_id"]]})
+    else:
+        send(api, "PATCH", f"/semantic/{fact['semantic_id']}", 200, json={"active": False})
+
+    send(api, "POST", "/erase", 202, json={"user_id": "ana"})
+    assert (reread(api, fact)["active"], reread(api, fact)["user_id"]) == (False, "ben")
+    send(api, "POST", "/erase", 202, json={"user_id": "ben"})
+    tenant = "(SELECT tenant_id FROM tenants WHERE name = $1)"
+    assert api.service.sql(f"SELECT 1 FROM statements WHERE tenant_id = {tenant}", api.tenant) == []
+    assert [agent["agent_id"] for agent in send(api, "GET", "/agents", 200)["agents"]] == [AGENT]
+
+
+def test_deriving_afresh_keeps_ids_decisions_and_the_reach_of_erasure(api):
+    episodes = [say(api, f"I am allergic to {food}.", extract=True) for food in ("kiwi", "latex", "soy")]
+    api.consolidate(AGENT)
+    archived, retracted, kept = listed(api)
+    send(api, "PATCH", f"/semantic/{archived['semantic_id']}", 200, json={"active": False})
+    send(api, "POST", "/semantic/batch", 201, json={"retract": [retracted["semantic_id"]]})
+    state(api, "Avoid tofu.", relations=[{"type": "derives", "semantic_id": kept["semantic_id"]}])
+    before = listed(api, mode="history")
+
+    api.service.cli("rebuild", "--derive", "--tenant", api.tenant)
+    api.settle()
+
+    assert listed(api, mode="history") == before
+    send(api, "DELETE", f"/episodes/{episodes[2]}", 200)
+    assert listed(api) == []
+    api.settle()
+    api.service.cli("verify", "--tenant", api.tenant)

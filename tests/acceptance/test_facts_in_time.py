@@ -48,7 +48,7 @@ def test_a_repeat_in_other_words_or_letter_case_reinforces(api):
     last = state(api, "Rooibos is what I drink.", 200, source_episode_ids=sources[2:])
 
     assert listed(api) == [last]
-    assert (last["semantic_id"], last["fact"]) == (first["semantic_id"], "I drink rooibos")
+    assert (last["semantic_id"], last["fact"]) == (first["semantic_id"], "Rooibos is what I drink.")
     assert (last["source_episode_ids"], last["evidence_count"]) == (sources, 3)
 
 
@@ -56,6 +56,7 @@ def test_a_repeat_in_other_words_or_letter_case_reinforces(api):
     "pair",
     [
         ("Ana admires Ben.", "Ben admires Ana."),
+        ("I take vitamin A daily.", "I take vitamin daily."),
         ("I write C++.", "I write C."),
         ("I drink tea.", "I don't drink tea."),
         ("The limit is -5.", "The limit is 5."),
@@ -102,12 +103,12 @@ def test_superseding_a_later_value_of_the_same_slot_leaves_the_new_one_current(a
     assert objects(api) == objects(api, as_of="2024-06-01") == ["Tartu"]
 
 
-def test_superseding_the_same_value_only_rewords_it(api):
-    old = lives_in(api, "Porto", "2024-01-01")
-    slot = {"subject": "user", "predicate": "lives in", "object": "porto"}
-    new = state(api, "Home is Porto.", 200, **slot, supersedes=[old["semantic_id"]])
+def test_superseding_the_same_value_amends_it(api):
+    old = lives_in(api, "Porto", "2020-01-01", expires_at="2999-01-01", metadata={"draft": True})
+    new = lives_in(api, "Porto", "2022-01-01", fact_type="correction", supersedes=[old["semantic_id"]])
 
-    assert (new["semantic_id"], new["fact"], new["active"]) == (old["semantic_id"], "Home is Porto.", True)
+    assert listed(api) == [new]
+    assert (new["version"], new["expires_at"], new["metadata"], objects(api, as_of="2021-01-01")) == (2, None, {}, [])
 
 
 def test_a_correction_says_that_the_old_value_was_never_true(api):
@@ -241,3 +242,32 @@ def test_explain_keeps_another_users_episode_from_a_bound_key(api):
 
     with api.with_key("read", user_id="ben") as ben:
         assert send(ben, "GET", f"/semantic/{shared['semantic_id']}/explain", 200)["sources"] == []
+
+
+def test_a_repeat_brings_its_wording_unless_it_is_older(api):
+    slot = {"subject": "user", "predicate": "has", "object": "cats"}
+    state(api, "Has 2 cats.", **slot, valid_from="2022-01-01")
+    state(api, "Has 3 cats.", 200, **slot, valid_from="2024-01-01")
+
+    assert state(api, "Has 1 cat.", 200, **slot, valid_from="2020-01-01")["fact"] == "Has 3 cats."
+
+
+def test_a_backdated_correction_replaces_the_value_that_follows_it(api):
+    lives_in(api, "Porto", None)
+    lives_in(api, "Braga", "2019-01-01", fact_type="correction")
+
+    assert objects(api) == ["Braga"]
+
+
+def test_a_value_that_ended_at_some_past_time_displaces_nothing(api):
+    lives_in(api, "Porto", "2020-01-01")
+    lives_in(api, "Tartu", None, valid_until="2023-01-01")
+
+    assert objects(api) == ["Porto"]
+
+
+def test_a_shared_fact_is_listed_for_each_agent_that_stated_it(api):
+    state(api, "Is left-handed.", scope="profile", agent_id="one")
+    fact = state(api, "Is left-handed.", 200, scope="profile", agent_id="two")
+
+    assert (listed(api, agent_id="one"), listed(api, agent_id="two"), listed(api)) == ([fact], [fact], [])

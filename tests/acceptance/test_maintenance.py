@@ -168,8 +168,11 @@ def test_deriving_afresh_replaces_derived_facts_and_keeps_callers_own(api, servi
     api.settle()
     after = facts()
 
-    assert after.keys() == before.keys()
-    assert {(key[1], after[key] == before[key]) for key in after} == {("derived", False), ("agent", True)}
+    assert after == before
+    assert {key[1] for key in after} == {"derived", "agent"}
+    events = call(api, "GET", "/events?limit=1000")["events"]
+    types = [event["type"] for event in events]
+    assert "fact_asserted" in types[types.index("facts_withdrawn") :]
     assert facts(f"&known_at={moment}") == before
 
 

@@ -65,7 +65,7 @@ async def _apply(appender: Appender, reach: Reach) -> Erasure:
         tombstones.append(tombstone.event_id)
     await book.open(reach.slots)
     for slot_id, slot in before.items():
-        book.keep_ids(slot, slot_id)
+        book.keep_ids(slot, slot_id, reach.referred_to)
     await book.save()
     for stream_id, ids in reach.reopened.items():
         await add_reopened(appender, stream_id, ids)

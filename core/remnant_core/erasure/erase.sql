@@ -16,6 +16,7 @@ SELECT stream_id, tenant_id, agent_id, user_id, scope, min(created_at) FROM (
     SELECT s.stream_id, tenant_id, agent_id, user_id, scope, recorded_at
     FROM statements s JOIN events USING (event_id) WHERE s.stream_id = ANY($1)
 ) writes
+WHERE '' NOT IN (agent_id, user_id)
 GROUP BY stream_id, tenant_id, agent_id, user_id, scope;
 
 -- name: traceless

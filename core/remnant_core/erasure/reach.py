@@ -25,6 +25,7 @@ class Reach(Struct, kw_only=True, frozen=True):
     episodes: set[UUID]
     facts: set[UUID]  # those of which no assertion is left
     slots: set[UUID]  # to fold again
+    referred_to: set[UUID]  # ids of facts that statements in those slots name
     sealed: dict[UUID, list[UUID]]
     reopened: dict[UUID, list[UUID]]  # episodes that were among the sources of an erased derived fact
     agents: set[str]  # whose writes go
@@ -41,7 +42,7 @@ async def find_reach(connection: Connection, seeds: Seeds) -> Reach:
         facts |= {row["fact_id"] for row in lost}
         aliases = {alias for row in lost for alias in row["ids"]}
         gone = gone | aliases
-        lost_ids = await connection.fetchval(SQL["aliases"], list(facts))
+        lost_ids = await connection.fetchval(SQL["aliases"], list(facts), list(erased))
         fresh = set(await connection.fetchval(SQL["resting"], list(fresh | aliases), list(erased), lost_ids)) - erased
         erased |= fresh
         gone = gone | fresh
@@ -56,9 +57,10 @@ async def find_reach(connection: Connection, seeds: Seeds) -> Reach:
         episodes={row["event_id"] for row in rows if row["is_episode"]},
         facts=facts,
         slots={row["slot_id"] for row in slots},
+        referred_to=set(await connection.fetchval(SQL["referred_to"], [row["slot_id"] for row in slots])),
         sealed=sealed,
         reopened=reopened,
-        agents={row["agent_id"] for row in rows} - {seeds.whole_agent},
+        agents={row["agent_id"] for row in rows} - {seeds.whole_agent, ""},
         streams={*events, *sealed, *reopened, *(row["stream_id"] for row in slots)},
     )
 

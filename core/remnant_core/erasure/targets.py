@@ -48,7 +48,7 @@ async def erase_fact(database: Database, caller: Caller, fact_id: UUID) -> Erasu
         check_change(caller, row.fact)
         statements = (await load_histories(connection, [row.slot_id]))[row.slot_id].statements
         slot = fold(statements)
-        value_id = slot.facts[row.fact.semantic_id].assertions[0].body.value_id
+        value_id = slot.facts[row.fact.semantic_id].value_id
         # Withdrawn assertions belong to no fact, but those of this value hold the same words.
         assertions = [
             assertion

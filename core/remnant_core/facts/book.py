@@ -1,6 +1,6 @@
 """The slots that one transaction works on: add statements, see their effect, and save it all together."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from uuid import UUID
 
 from msgspec.structs import replace
@@ -43,14 +43,21 @@ class FactBook:
         self._last[stream_id] = event
         return event
 
-    def keep_ids(self, before: Slot, slot_id: UUID) -> None:
-        """After statements have gone from a slot, see that each fact with any evidence left keeps its id."""
+    def keep_ids(self, before: Slot, slot_id: UUID, aliases: Set[UUID] = frozenset()) -> None:
+        """After statements have gone from a slot, each fact with evidence left keeps its id, and these aliases."""
         after = self.slot(slot_id)
-        for fact_id, folded in before.facts.items():
-            carrier = next((a for a in folded.assertions if a.id in after.fact_of), None)
-            if carrier is not None and fact_id not in after.fact_of:
-                self.add(KeptId(carrier.body.filed, fact_id, carrier.id, folded.fact.created_at))
-                self._revive(fact_id, self._stream_of(carrier.body))
+        for old_id, fact_id in before.fact_of.items():
+            if old_id not in after.fact_of and (old_id == fact_id or old_id in aliases):
+                folded = before.facts[fact_id]
+                if carrier := next((a for a in folded.assertions if a.id in after.fact_of), None):
+                    # The oldest id names a fact, so an alias must not pass for older than it is.
+                    given_at = (
+                        folded.fact.created_at
+                        if old_id == fact_id
+                        else self.appender.now(self._stream_of(carrier.body))
+                    )
+                    self.add(KeptId(carrier.body.filed, old_id, carrier.id, given_at))
+                    self._revive(old_id, self._stream_of(carrier.body))
 
     def _revive(self, fact_id: UUID, stream_id: UUID) -> None:
         """Slots that were opened before an id was kept took it for gone."""

@@ -89,13 +89,14 @@ async def _carry_out(book: FactBook, conflict: Conflict, parties: dict[UUID, Fac
             at, by = book.appender.now(row.stream_id), None
         elif conflict.reason == "same_time":
             # Only the loser's word at the tied moment is overruled, not what it held before.
-            at, by = loser.assertions[-1].body.valid_from, winner.wording_id
+            at, by = loser.assertions[-1].body.valid_from, winner.fact.semantic_id
         else:
-            at, by = winner.fact.valid_from, winner.wording_id
-        place = Place(fact.address, fact.scope, row.stream_id, row.audience_id, Authority.OPERATOR)
+            at, by = winner.fact.valid_from, winner.fact.semantic_id
+        authority = Authority.OPERATOR if fact.authority is Authority.OPERATOR else Authority.AGENT
+        place = Place(fact.impersonal(fact.scope), fact.scope, row.stream_id, row.audience_id, authority)
         book.add(ending(loser, place, at, by))
     home = parties[conflict.semantic_ids[0]]
-    book.add(Resolution(Filed(home.fact.address, home.fact.scope, home.slot_id), conflict))
+    book.add(Resolution(Filed(home.fact.impersonal(home.fact.scope), home.fact.scope, home.slot_id), conflict))
     await book.save()
 
 

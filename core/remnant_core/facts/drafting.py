@@ -12,7 +12,7 @@ from remnant_core.episodes.references import EpisodeRefs
 from remnant_core.errors import Erased, Forbidden, Invalid, NotFound
 from remnant_core.facts.book import FactBook
 from remnant_core.facts.fold import Folded
-from remnant_core.facts.model import Authority, Cardinality, FactType, RelationType
+from remnant_core.facts.model import Authority, Cardinality, FactType, Relation, RelationType
 from remnant_core.facts.read import FactRow
 from remnant_core.facts.requests import NewFact, Retract, SlotValue
 from remnant_core.facts.slots import SlotKey, slot_id, slot_key, value_id
@@ -87,10 +87,9 @@ class Drafter:
         key, event_id = self.key(request, place), new_id()
         evidence_time = self._evidence_time(request, place)
         for relation in request.relations:
-            self._check_relation(relation.semantic_id, place)
+            self._check_relation(relation, place)
         named = [*request.supersedes, *(r.semantic_id for r in request.relations if r.type in _RETIRING)]
-        targets = list({t.fact.semantic_id: t for t in (self._target(name, place) for name in named)}.values())
-        ended = [target for target in targets if target.assertions[0].body.value_id != key.value_id]
+        ended = list({t.fact.semantic_id: t for t in (self._target(name, place) for name in named)}.values())
         correcting = request.fact_type is FactType.CORRECTION
         corrected_from = min((t.fact.valid_from for t in ended if correcting), default=None)
         valid_from = request.valid_from or corrected_from or evidence_time
@@ -99,6 +98,8 @@ class Drafter:
                 if request.valid_from is not None and name == "valid_until":
                     raise Invalid("valid_until must be later than valid_from.")
                 valid_from = valid_from if request.valid_from else end  # over before we heard of it: it never holds
+        if correcting and not ended:
+            ended = self._corrected_later(key, valid_from)
         claims = [claim for claim in (self.claim(claim, place) for claim in request.replaces) if claim != key]
         replaced = [*ended, *(folded for claim in claims for folded in self._holding(claim, valid_from, key))]
 
@@ -132,7 +133,6 @@ class Drafter:
             quotes=tuple(request.quotes),
             supersedes=tuple(fact.semantic_id for fact in yielding),
             follows_version=max((fact.version for fact in yielding), default=0),
-            rewords=len(ended) < len(targets),
             relations=tuple(request.relations),
             confidence=request.confidence,
             importance=request.importance,
@@ -175,9 +175,21 @@ class Drafter:
             raise Erased(f"The fact {fact_id} has been erased.")
         raise NotFound(f"No fact has the id {fact_id}.")
 
-    def _check_relation(self, fact_id: UUID, place: Place) -> None:
-        if self._row(fact_id, place).audience_id != place.audience_id and place.authority is Authority.DERIVED:
+    def _check_relation(self, relation: Relation, place: Place) -> None:
+        if self._row(relation.semantic_id, place).audience_id == place.audience_id:
+            return
+        if place.authority is Authority.DERIVED:
             raise Forbidden("A derived fact must have the scope and ids of the facts that it relates to.")
+        if relation.type is RelationType.CONTRADICTS:
+            raise Invalid(f"The fact {relation.semantic_id} is in another scope, and a conflict cannot cross scopes.")
+
+    def _corrected_later(self, key: SlotKey, moment: datetime) -> list[Folded]:
+        """A correction dated before anything that the slot holds can only mean the value that comes next."""
+        facts = [f for f in self._book.slot(key.slot_id).facts.values() if f.fact.valid_until != f.fact.valid_from]
+        later = sorted((f for f in facts if f.fact.valid_from > moment), key=lambda f: f.fact.valid_from)
+        if any(holds(f.fact, moment) for f in facts):
+            return []
+        return [f for f in later[:1] if f.fact.cardinality is Cardinality.ONE and f.value_id != key.value_id]
 
     def _target(self, fact_id: UUID, place: Place) -> Folded:
         row = self._row(fact_id, place)
@@ -192,9 +204,7 @@ class Drafter:
         return [
             folded
             for folded in self._book.slot(claim[0]).facts.values()
-            if (value := folded.assertions[0].body.value_id) != own.value_id
-            and claim[1] in (None, value)
-            and holds(folded.fact, moment)
+            if (value := folded.value_id) != own.value_id and claim[1] in (None, value) and holds(folded.fact, moment)
         ]
 
 

@@ -79,7 +79,9 @@ async def _sources(connection: Connection, caller: Caller, folded: Folded) -> li
     episodes = await load_episodes(connection, folded.fact.source_episode_ids, caller)
     quotes = dict.fromkeys(quote for assertion in folded.assertions for quote in assertion.body.quotes)
     return [
-        Evidence(**asdict(episode), quotes=[episode.raw_content[q.start : q.end] for q in quotes if q.episode_id == key])
+        Evidence(
+            **asdict(episode), quotes=[episode.raw_content[q.start : q.end] for q in quotes if q.episode_id == key]
+        )
         for key in folded.fact.source_episode_ids
         if (episode := episodes.get(key))
     ]

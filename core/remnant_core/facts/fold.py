@@ -6,7 +6,7 @@ from datetime import datetime
 from uuid import UUID, uuid5
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from remnant_core.facts.model import Authority, Cardinality, Conflict, Fact, RelationType, Status
 from remnant_core.facts.statements import (
@@ -24,6 +24,8 @@ from remnant_core.facts.statements import (
 from remnant_core.facts.timeline import Dispute, Reason, Run, Timeline
 
 VERSION = 1
+# An id whose own assertion is gone -> the assertion that carries it now, and when the id was given.
+_Heirs = dict[UUID, tuple[UUID, datetime]]
 
 
 class Folded(Struct, frozen=True):
@@ -33,6 +35,10 @@ class Folded(Struct, frozen=True):
     wording_id: UUID
     assertions: list[Statement[Assertion]]
     retraction: Statement[Retraction] | None
+
+    @property
+    def value_id(self) -> UUID:
+        return self.assertions[0].body.value_id
 
 
 class Slot(Struct, frozen=True):
@@ -48,8 +54,12 @@ def fold(statements: list[Statement[Body]], gone: Set[UUID] = frozenset()) -> Sl
     """`gone` holds the ids of erased episodes and facts that the statements may still refer to."""
     withdrawn = {key for withdrawal in of_kind(statements, Withdrawal) for key in withdrawal.body.statements}
     standing = sorted((s for s in statements if s.id not in withdrawn), key=lambda s: s.position)
-    timeline = Timeline(of_kind(standing, Assertion), of_kind(standing, Retraction))
-    names, fact_of = _name(timeline.runs, of_kind(standing, KeptId))
+    assertions, kept = of_kind(standing, Assertion), of_kind(standing, KeptId)
+    twins = _twins([a for a in of_kind(statements, Assertion) if a.id in withdrawn], assertions)
+    retractions = [_aimed_at_twins(retraction, twins) for retraction in of_kind(standing, Retraction)]
+    timeline = Timeline(assertions, retractions)
+    # An id that is kept outright goes with its carrier, whatever was derived afresh.
+    names, fact_of = _name(timeline.runs, twins | {k.body.fact_id: (k.body.carrier, k.body.created_at) for k in kept})
 
     marks = defaultdict[UUID | None, list[Statement[Mark]]](list)
     for mark in of_kind(standing, Mark):
@@ -74,21 +84,34 @@ def fold(statements: list[Statement[Body]], gone: Set[UUID] = frozenset()) -> Sl
     conflicts: dict[tuple[UUID, ...], Conflict] = {}
     for dispute in (*timeline.disputes, *_contradictions(timeline.runs, gone)):
         conflict = _conflict(dispute, names[dispute.standing][0], fact_of)
-        archived = any(key in facts and facts[key].fact.status is Status.ARCHIVED for key in conflict.semantic_ids)
-        if (
-            conflict.conflict_id not in resolved
-            and not archived
-            and len({*conflict.semantic_ids}) == len(conflict.semantic_ids)
-        ):
+        statuses = {facts[key].fact.status for key in conflict.semantic_ids if key in facts}
+        # Archiving either side sets the matter aside, unless the other would be left in review with no way out.
+        moot = (Status.ARCHIVED in statuses and Status.REVIEW not in statuses) or conflict.conflict_id in resolved
+        if not moot and len({*conflict.semantic_ids}) == len(conflict.semantic_ids):
             conflicts.setdefault(conflict.semantic_ids, conflict)
     return Slot(facts, fact_of, [*conflicts.values(), *resolved.values()])
 
 
-def _name(runs: list[Run], kept: list[Statement[KeptId]]) -> tuple[dict[Run, tuple[UUID, datetime]], dict[UUID, UUID]]:
+def _twins(withdrawn: list[Statement[Assertion]], standing: list[Statement[Assertion]]) -> _Heirs:
+    """What is derived afresh just as before inherits the old id, and with it whatever callers decided about it."""
+    if not withdrawn:
+        return {}
+    derived = {(a.body.value_id, a.body.sources): a.id for a in standing if a.body.authority is Authority.DERIVED}
+    return {
+        a.id: (derived[key], a.recorded_at) for a in withdrawn if (key := (a.body.value_id, a.body.sources)) in derived
+    }
+
+
+def _aimed_at_twins(retraction: Statement[Retraction], twins: _Heirs) -> Statement[Retraction]:
+    targets = tuple(twins[key][0] if key in twins else key for key in retraction.body.targets)
+    return replace(retraction, body=replace(retraction.body, targets=targets))
+
+
+def _name(runs: list[Run], heirs: _Heirs) -> tuple[dict[Run, tuple[UUID, datetime]], dict[UUID, UUID]]:
     """A fact takes the oldest id among its assertions, so a repeat or a backfill never renames it."""
     carried = defaultdict[UUID, list[tuple[datetime, UUID]]](list)
-    for keeper in kept:
-        carried[keeper.body.carrier].append((keeper.body.created_at, keeper.body.fact_id))
+    for old_id, (carrier, created_at) in heirs.items():
+        carried[carrier].append((created_at, old_id))
     names = {}
     fact_of: dict[UUID, UUID] = {}
     for run in runs:
@@ -109,7 +132,7 @@ class _Lineage(Struct, frozen=True):
 
 def _describe(run: Run, lineage: _Lineage, marks: list[Statement[Mark]], gone: Set[UUID]) -> Folded:
     ranks = list(Authority)
-    wording = max(run.assertions, key=lambda a: (ranks.index(a.body.authority), a.position * a.body.rewords))
+    wording = max(run.assertions, key=lambda a: (ranks.index(a.body.authority), a.body.valid_from, a.position))
     shown, bodies = wording.body, [a.body for a in run.assertions]
     sources = tuple(dict.fromkeys(key for body in bodies for key in body.sources if key not in gone))
     stated = (key for body in bodies for key in body.supersedes if key not in gone)
@@ -134,7 +157,9 @@ def _describe(run: Run, lineage: _Lineage, marks: list[Statement[Mark]], gone: S
         confidence=max(body.confidence for body in bodies),
         importance=max(body.importance for body in bodies),
         domain=shown.domain,
-        metadata={key: value for body in bodies for key, value in body.metadata.items()} | shown.metadata,
+        metadata={
+            key: value for body in bodies if body.authority is shown.authority for key, value in body.metadata.items()
+        },
         idempotency_key=shown.idempotency_key,
         authority=shown.authority,
         status=_status(run, marks),
@@ -153,8 +178,9 @@ def _status(run: Run, marks: list[Statement[Mark]]) -> Status:
     last = next((mark for mark in reversed(marks) if mark.body.action is not Action.REINFORCE), None)
     if last is not None and last.body.action is Action.ARCHIVE:
         # Saying it again brings it back, but a worker's reading of older episodes does not.
-        news = (a for a in run.assertions if a.position > last.position)
-        if not any(a.body.authority is not Authority.DERIVED or a.body.valid_from > last.recorded_at for a in news):
+        news = [a.body for a in run.assertions if a.position > last.position]
+        news = [body for body in news if body.authority is Authority.OPERATOR or not run.operator]
+        if not any(body.authority is not Authority.DERIVED or body.valid_from > last.recorded_at for body in news):
             return Status.ARCHIVED
     if run.closed_at is not None or run.successor is not None:
         return Status.SUPERSEDED

@@ -42,6 +42,6 @@ async def mark_fact(database: Database, caller: Caller, fact_id: UUID, action: A
                 return fact
         book = FactBook(appender)
         await book.open([row.slot_id])
-        book.add(Mark(Filed(fact.address, fact.scope, row.slot_id), fact.semantic_id, action))
+        book.add(Mark(Filed(fact.impersonal(fact.scope), fact.scope, row.slot_id), fact.semantic_id, action))
         await book.save()
         return await get_fact(appender.connection, caller, fact_id)

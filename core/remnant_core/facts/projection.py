@@ -48,6 +48,10 @@ def _provenance(body: Body) -> Iterator[tuple[str, UUID]]:
         case Assertion():
             yield from ((relation.type.value, relation.semantic_id) for relation in body.relations)
             yield from (("supersedes", fact_id) for fact_id in body.supersedes)
+        case Retraction(targets=[_, *_]):
+            yield from (("ends", target) for target in body.targets)
+            # It stands while the fact that replaced the target does, whichever of that fact's sources remain.
+            yield from (("about", by) for by in [body.by] if by is not None)
         case Retraction(by=UUID() as needed) | KeptId(carrier=needed):
             yield "needs", needed
         case Mark():
@@ -132,7 +136,7 @@ async def project_slots(
     for slot_id, slot in slots.items():
         statements = histories[slot_id].statements
         members += [(a.id, slot.fact_of.get(a.id)) for a in of_kind(statements, Assertion)]
-        members += [(kept.id, slot.fact_of.get(kept.body.carrier)) for kept in of_kind(statements, KeptId)]
+        members += [(kept.id, slot.fact_of.get(kept.body.fact_id)) for kept in of_kind(statements, KeptId)]
         conflicts += [
             {
                 "conflict_id": conflict.conflict_id,

@@ -26,7 +26,9 @@ WITH new AS (
     INSERT INTO provenance (event_id, kind, target_id) SELECT * FROM unnest($3::uuid[], $4::text[], $5::uuid[])
 )
 INSERT INTO writers (stream_id, tenant_id, agent_id, user_id, scope, created_at)
-SELECT stream_id, $1, agent_id, user_id, scope, min(recorded_at) FROM new GROUP BY stream_id, agent_id, user_id, scope
+SELECT stream_id, $1, agent_id, user_id, scope, min(recorded_at) FROM new
+WHERE '' NOT IN (agent_id, user_id)
+GROUP BY stream_id, agent_id, user_id, scope
 ON CONFLICT (stream_id, agent_id, user_id, scope) DO UPDATE SET created_at = excluded.created_at
 WHERE excluded.created_at < writers.created_at;
 

@@ -24,8 +24,15 @@ FROM (
     SELECT * FROM json_populate_recordset(NULL::facts, $15)
 ) f
 WHERE tenant_id = $1 AND visible($2, $3, scope, agent_id, user_id)
-  AND ($4::text IS NULL OR agent_id = $4)
-  AND ($5::text IS NULL OR user_id = $5)
+  AND (($4::text IS NULL AND $5::text IS NULL) OR stream_id = ANY(ARRAY(
+      SELECT stream_id FROM writers w
+      WHERE w.tenant_id = $1 AND ($4 IS NULL OR w.agent_id = $4) AND ($5 IS NULL OR w.user_id = $5)
+  )))
+  -- A fact that several share is listed for each one who stated it.
+  AND ((($4 IS NULL OR agent_id = $4) AND ($5 IS NULL OR user_id = $5)) OR EXISTS (
+      SELECT FROM statements s
+      WHERE s.fact_id = f.fact_id AND ($4 IS NULL OR s.agent_id = $4) AND ($5 IS NULL OR s.user_id = $5)
+  ))
   AND ($6::text IS NULL OR coalesce(session_id, '') = $6)
   AND ($7::text IS NULL OR project_id = $7)
   AND ($8::text IS NULL OR task_id = $8)

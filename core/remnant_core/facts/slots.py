@@ -13,7 +13,7 @@ from remnant_core.auth.tenant import Tenant
 
 _EDGE_PUNCTUATION = ".,;:!?\"'()[]“”‘’«»。，！？、"
 _ARTICLES = frozenset({"a", "an", "the"})
-_FILLERS = frozenset({"really", "also", "actually", "definitely", "currently", "still", "indeed"})
+_FILLERS = frozenset({"really", "also", "actually", "definitely", "currently", "indeed"})
 _THE_USER = frozenset({"i", "me", "myself"})
 _CLEFT = re.compile(r"(.+) (?:is|are) (?:what|where|who) (.+)")
 
@@ -35,9 +35,8 @@ def _phrase(text: str) -> str:
 
 
 def _sentence(text: str) -> str:
-    words = _words(text)
-    # A closing "a" is a name or a grade, never an article.
-    plain = " ".join([word for word in words[:-1] if word not in _ARTICLES | _FILLERS] + words[-1:])
+    # Within a sentence "a" may be a name or a grade.
+    plain = " ".join(word for word in _phrase(text).split() if word == "a" or word not in _ARTICLES | _FILLERS)
     return f"{cleft[2]} {cleft[1]}" if (cleft := _CLEFT.fullmatch(plain)) else plain
 
 

@@ -37,7 +37,6 @@ class Assertion(Struct, kw_only=True, frozen=True, tag="assertion", tag_field="k
     quotes: tuple[Quote, ...] = ()
     supersedes: tuple[UUID, ...] = ()
     follows_version: int = 0  # the highest version among the facts that it supersedes
-    rewords: bool = False  # it supersedes a fact of the same value, so it only brings a better sentence
     relations: tuple[Relation, ...] = ()
     confidence: float = 1.0
     importance: float = 0.5
@@ -55,7 +54,7 @@ class Retraction(Struct, kw_only=True, frozen=True, tag="retraction", tag_field=
     at: datetime
     targets: tuple[UUID, ...] = ()
     value_id: UUID | None = None
-    by: UUID | None = None  # the assertion that takes its place. Erasing that erases this
+    by: UUID | None = None  # the assertion that takes its place
     sources: tuple[UUID, ...] = ()
     quotes: tuple[Quote, ...] = ()
     authority: Authority = Authority.AGENT

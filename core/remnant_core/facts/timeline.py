@@ -35,10 +35,11 @@ class Run(Struct, eq=False):
         body = assertion.body
         self.assertions.append(assertion)
         self.single |= body.cardinality is Cardinality.ONE
+        if body.authority is Authority.OPERATOR and not self.operator:
+            self.operator, self.stated_until, self.expires_at = True, None, None  # only an operator's dates bind it
         if body.authority is Authority.OPERATOR or not self.operator:
             self.stated_until = body.valid_until or self.stated_until
             self.expires_at = body.expires_at or self.expires_at
-        self.operator |= body.authority is Authority.OPERATOR
 
     def lapsed(self, moment: datetime) -> bool:
         return any(end is not None and end <= moment for end in (self.stated_until, self.expires_at))
@@ -86,6 +87,9 @@ class Timeline:
 
     def _assert(self, assertion: Statement[Assertion]) -> None:
         body, moment = assertion.body, assertion.body.valid_from
+        if Run.of(assertion).lapsed(moment):
+            self._extend({}, assertion)  # over before it began, so it displaces nothing
+            return
         for runs in (self._open, self._review):
             if (same := runs.get(body.value_id)) and same.lapsed(moment):
                 del runs[body.value_id]
@@ -110,6 +114,9 @@ class Timeline:
                 self.disputes.append(Dispute(Reason.SAME_TIME, run, last.id, assertion))
             self._close(rival, moment, assertion.id)
         if run.single:
+            for waiting in list(self._review.values()):
+                if all(guard.lapsed(moment) for guard in waiting.blocked_by):
+                    self._close(waiting, waiting.start, assertion.id)
             if (before := self._last_single) and before is not run and before.successor is None:
                 before.successor = assertion.id
             self._last_single = run

@@ -83,7 +83,7 @@ def _place(caller: Caller, facts: dict[UUID, FactRow], request: NewFact | Retrac
         if request.semantic_id not in facts:
             raise (Erased if caller.lease else NotFound)(f"No fact has the id {request.semantic_id}.")
         fact = facts[request.semantic_id].fact
-        return Place.of(caller, fact.address, fact.scope, request.authority)
+        return Place.of(caller, fact.impersonal(fact.scope), fact.scope, request.authority)
     return Place.of(caller, caller.address(request), request.scope, request.authority)
 
 
