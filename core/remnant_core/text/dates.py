@@ -61,6 +61,9 @@ _SHIFT = r"(?P<shift>this past|this coming|last|past|previous|this|next|coming)"
 _OF_YEAR = rf"(?:\.?,? ?(?:of )?{_YEAR}|,? (?:of )?(?P<years>last|this|next) year)"
 _COUNT = rf"(?:a (?=couple|few))?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)?"
 _UNIT = r"(?P<unit>day|weekend|week|fortnight|month|quarter|year|decade)s?"
+_NOT_RECURRING = "".join(
+    rf"(?<!\b{word} )" for word in ("every", "each", "other", "a", "black", "first", "second", "third", "last")
+)
 _NO_MEASURE = r"(?![.,:/]\d|%| ?(?:ms|px|mb|gb|km|kg|words|users|people|times|steps|hours|minutes|dollars)\b)"
 
 # Every date holds one of these, and the grammar is tried only around them.
@@ -196,8 +199,11 @@ _FORMS: tuple[tuple[str, _Reader], ...] = (
     (r"(?P<name>yesterday|tomorrow|today|tonight|(?<!the )last night|this (?:morning|afternoon|evening))", _named_day),
     (rf"(?P<weekday>{_WEEKDAY_WORDS}) (?:of )?(?P<weeks>last|this|next) week", _weekday),
     (rf"(?<!the ){_SHIFT} (?P<weekday>{_WEEKDAY_WORDS}|mon|tues?|wed|thu|thurs|fri)", _weekday),
-    (rf"(?<!every )(?<!each )(?<!other )(?<!\ba )(?<!black )(?<!first )(?<!second )(?<!third )(?<!last )(?P<weekday>{_WEEKDAY_WORDS})", _weekday),
-    (rf"{_COUNT} {_UNIT} (?:(?P<ago>ago|back)|from (?:now|today))", _counted),
+    (
+        rf"{_NOT_RECURRING}(?P<weekday>{_WEEKDAY_WORDS})",
+        _weekday,
+    ),
+    (rf"{_COUNT} {_UNIT} (?:(?P<ago>ago|back)|from (?:now|today)(?! on))", _counted),
     (rf"(?:the )?{_SHIFT} {_COUNT} {_UNIT}", _counted),
     (rf"the (?P<shift>past|last|next|coming) (?!day|weekend){_UNIT}\b(?! of)", _counted),
     (rf"(?<!\bmy ){_SHIFT} (?P<unit>weekend|week|month|quarter|year)\b(?! of)", _shifted),

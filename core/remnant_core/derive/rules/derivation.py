@@ -25,7 +25,7 @@ _LONGEST_FACT = 500
 def derive_in_turn(
     episodes: Sequence[Episode], earlier: Mapping[UUID, Sequence[Episode]], known: Iterable[Fact]
 ) -> Iterator[Proposals]:
-    """`episodes` share one audience and come oldest first. Each is read beside `known` and the facts of those before."""
+    """`episodes` share one audience and come oldest first. Each is read beside `known` and the earlier facts."""
     beliefs = Beliefs(known)
     for episode in episodes:
         proposals = derive(episode, earlier.get(episode.episode_id, ()), beliefs)

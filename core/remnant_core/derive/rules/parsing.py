@@ -18,8 +18,8 @@ _OPENING = r"(?:^|[.!?\n] ?)"
 _INTENTS = {
     "correction": r"^(?:no,|actually\b|correction\b|sorry, i meant)|\b(?:that's (?:wrong|not right)|scratch that)",
     "instruction": rf"\bfrom now on\b|\bgoing forward\b|{_OPENING}(?:please )?(?:always|never|remember (?:to|that)) ",
-    "request": rf"\b(?:can|could|would|will) you\b|\bi need (?:you|help)\b|{_OPENING}(?:please|help|write|show|tell|give"
-    r"|make|create|explain|find|fix|add|list|suggest|recommend|remind|send|book|run|summari[sz]e|translate) ",
+    "request": rf"\b(?:can|could|would|will) you\b|\bi need (?:you|help)\b|{_OPENING}(?:please|help|write|show|tell"
+    r"|give|make|create|explain|find|fix|add|list|suggest|recommend|remind|send|book|run|summari[sz]e|translate) ",
     "question": r"[?？](?:\s|$)",
     "problem": r"\b(?:error|exception|traceback|crash(?:ed|es)|fail(?:s|ed|ing)|broken|(?:doesn't|not) work(?:ing)?)\b",
     "decision": r"\b(?:decided|settled on|let's (?:go with|use)|(?:we|i) (?:chose|agreed|picked))\b",

@@ -7,9 +7,12 @@ from msgspec import Struct
 
 from remnant_core.derive.rules.beliefs import Beliefs
 from remnant_core.derive.rules.findings import Finding
+from remnant_core.derive.rules.frames.amounts import amounts
 from remnant_core.derive.rules.frames.attributes import attributes
+from remnant_core.derive.rules.frames.belongings import belongings
 from remnant_core.derive.rules.frames.circumstances import circumstances
-from remnant_core.derive.rules.frames.habits import amounts, belongings, events, habits
+from remnant_core.derive.rules.frames.events import events
+from remnant_core.derive.rules.frames.habits import habits
 from remnant_core.derive.rules.frames.home import home
 from remnant_core.derive.rules.frames.identity import identity
 from remnant_core.derive.rules.frames.instructions import instructions

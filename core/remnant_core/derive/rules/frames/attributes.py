@@ -1,79 +1,35 @@
 """Anything with one value at a time: "my X is Y", "the deadline moved to Friday", "they raised my rent to 900"."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from remnant_core.derive.rules.findings import Finding, ended, stated
+from remnant_core.derive.rules.frames.contact import contact
 from remnant_core.derive.rules.frames.identity import naming
+from remnant_core.derive.rules.frames.posts import employment, occupation
+from remnant_core.derive.rules.frames.values import (
+    aspect_of,
+    is_attribute,
+    is_open,
+    is_value,
+    recurs,
+    slot_of,
+    value_key,
+)
 from remnant_core.derive.rules.frames.vocabulary import KIND_NOUNS, KNOWN, kind_of
-from remnant_core.derive.rules.frames.work import employment, occupation
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import Form, singular
-from remnant_core.derive.rules.grammar.phrases import bare, canonical, has_figure, head, is_clock, is_name, is_vague
+from remnant_core.derive.rules.grammar.lexicon import Form
+from remnant_core.derive.rules.grammar.phrases import has_figure, head, is_clock, is_name, is_vague
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
-from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, lows
+from remnant_core.derive.rules.grammar.tokens import Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense
 from remnant_core.derive.rules.grammar.wording import phrase, sentence
 from remnant_core.facts.model import FactType
 from remnant_core.text.dates import Lean
 
-_CHANGING = (
-    *(
-        "change",
-        "move",
-        "go",
-        "rise",
-        "drop",
-        "fall",
-        "increase",
-        "decrease",
-        "push",
-        "shift",
-        "slip",
-        "extend",
-        "jump",
-    ),
-    *("reschedule", "postpone", "delay", "raise", "cut", "bump", "set", "lower", "reduce", "update", "switch", "bring"),
-    *(
-        "rename",
-        "reset",
-        "relocate",
-        "double",
-        "grow",
-        "improve",
-        "upped",
-        "adjusted",
-        "revised",
-        "capped",
-        "pull",
-        "pulled",
-        "put",
-        "climb",
-        "get",
-    ),
-)
-_STANDING = (
-    "be",
-    "cost",
-    "take",
-    "start",
-    "begin",
-    "schedule",
-    "set",
-    "plan",
-    "book",
-    "call",
-    "name",
-    "stand",
-    "come",
-    "run",
-    "remain",
-    "happen",
-    "listen",
-    "live",
-)
+_CHANGING = KNOWN["changing verbs"]
+_STANDING = KNOWN["standing verbs"]
 _ENDING = {
     "expire": "expiry",
     "end": "end",
@@ -83,65 +39,10 @@ _ENDING = {
     "arrive": "arrival",
     "renew": "renewal",
 }
-_SAME = {
-    **dict.fromkeys(("email address", "e-mail", "e-mail address", "mail"), "email"),
-    **dict.fromkeys(
-        ("number", "phone number", "mobile", "mobile number", "cell", "cell number", "cell phone number"), "phone"
-    ),
-    **dict.fromkeys(("home address", "mailing address", "postal address"), "address"),
-    **dict.fromkeys(("pay", "base salary", "income"), "salary"),
-    **{
-        "time zone": "timezone",
-        "surname": "last name",
-        "due": "deadline",
-        "stand-up": "standup",
-        "pb": "personal best",
-    },
-    **{"full name": "name", "first name": "name", "preferred name": "goes_by", "nickname": "goes_by"},
-}
-_SPELLINGS = {
-    "favourite": "favorite",
-    "fave": "favorite",
-    "fav": "favorite",
-    "colour": "color",
-    "film": "movie",
-    "wi-fi": "wifi",
-}
 _ROLES = ("job", "title", "job title", "role", "occupation", "profession", "position")
 _EMPLOYERS = ("employer", "company", "workplace")
-_PERIODS = (
-    "daily",
-    "weekly",
-    "monthly",
-    "annual",
-    "yearly",
-    "team",
-    "project",
-    "total",
-    "overall",
-    "all-time",
-    "absolute",
-)
 _PAST = frozenset({"old", "previous", "former", "last", "original", "initial", "first", "other", "only"})
-_EMPTY = frozenset(
-    {
-        "question",
-        "problem",
-        "issue",
-        "point",
-        "guess",
-        "concern",
-        "answer",
-        "result",
-        "output",
-        "error",
-        "thought",
-        "response",
-        "reason",
-        "worry",
-        "understanding",
-    }
-)
+_EMPTY = KNOWN["empty"]
 _ASPECTS = ("", " date", " time", " location")
 
 
@@ -152,15 +53,16 @@ def attributes(clause: Clause) -> Iterator[Finding]:
         and lows(clause.rest)[:2] == ["us", "make"]
         and len(clause.object) > 4
         and has_figure(clause.object[-1:])
+    ) and (thing := clause.discourse.resolve(clause.object[2:-1])).sort is Sort.THING:
+        yield from _valued(clause, thing, "", clause.object[-1:])
+    if clause.imperative and not clause.says(
+        "change", "update", "set", "make", "email", "call", "text", "reach", "contact"
     ):
-        if (thing := clause.discourse.resolve(clause.object[2:-1])).sort is Sort.THING:
-            yield from _valued(clause, thing, "", clause.object[-1:])
-    if clause.imperative and not clause.says("change", "update", "set", "make", "email", "call", "text", "reach", "contact"):
         return
     if (
         subject.sort in (Sort.THING, Sort.NAME)
         and subject.owner
-        and (subject.sort is Sort.THING or _is_attribute(subject))
+        and (subject.sort is Sort.THING or is_attribute(subject))
     ):
         yield from _of_subject(
             clause,
@@ -174,22 +76,29 @@ def attributes(clause: Clause) -> Iterator[Finding]:
         and (clause.news or (clause.imperative and not clause.verb.negated))
     ):
         thing = clause.discourse.resolve(clause.object)
-        whole = len(clause.groups) < 2 or not clause.groups[1][1] or clause.groups[1][0] in ("to", "from", "by", "for", "until", "till", "when", "on")
+        whole = (
+            len(clause.groups) < 2
+            or not clause.groups[1][1]
+            or clause.groups[1][0] in ("to", "from", "by", "for", "until", "till", "when", "on")
+        )
         if thing.sort is Sort.THING and whole and (not clause.imperative or lows(clause.object)[0] in ("my", "our")):
             thing = _narrowed(thing, clause.after("for") if clause.has("to") else ())
             yield from _cancelled(thing) if clause.says("cancel") else _changed(clause, thing)
-    elif subject.animate and clause.says("reach", "email", "text", "call", "contact") or lows(clause.object) == ["me"]:
-        yield from _contact(clause)
+    elif (subject.animate and clause.says("reach", "email", "text", "call", "contact")) or lows(clause.object) == [
+        "me"
+    ]:
+        yield from contact(clause)
     elif (
-        clause.says("be")
-        and clause.holds
-        and lows(clause.object)[:1] in (["my"], ["our"])
-        and (is_name(clause.subject_words) or has_figure(clause.subject_words))
+        (
+            clause.says("be")
+            and clause.holds
+            and lows(clause.object)[:1] in (["my"], ["our"])
+            and (is_name(clause.subject_words) or has_figure(clause.subject_words))
+        )
+        and (thing := clause.discourse.resolve(clause.object)).sort is Sort.THING
+        and (is_open(thing) or is_attribute(thing))
     ):
-        if (thing := clause.discourse.resolve(clause.object)).sort is Sort.THING and (
-            _is_open(thing) or _is_attribute(thing)
-        ):
-            yield from _valued(clause, thing, "", clause.subject_words)
+        yield from _valued(clause, thing, "", clause.subject_words)
 
 
 def _of_subject(clause: Clause, thing: Referent) -> Iterator[Finding]:
@@ -220,7 +129,7 @@ def _of_subject(clause: Clause, thing: Referent) -> Iterator[Finding]:
                 clause, thing, preposition, value, linking=clause.says("be", "stand", "remain", "set", "schedule")
             )
         elif clause.over and value and thing.owner:
-            yield ended(thing.owner, [_predicate(thing) + _aspect(preposition, value)], _value_key(thing, value))
+            yield ended(thing.owner, [slot_of(thing) + aspect_of(preposition, value)], value_key(thing, value))
 
 
 def _value(clause: Clause) -> tuple[str, Tokens]:
@@ -257,13 +166,13 @@ def _value(clause: Clause) -> tuple[str, Tokens]:
 
 def _changed(clause: Clause, thing: Referent) -> Iterator[Finding]:
     value = next((words for word, words in clause.groups if word in ("to", "until", "till") and words), [])
-    if not value or (value[0].form and not has_figure(value) and not _is_open(thing)):
+    if not value or (value[0].form and not has_figure(value) and not is_open(thing)):
         return
     following = clause.rest[clause.rest.index(value[-1]) + 1 :]
     if len(following) > 1 and following[0].low == "at" and has_figure(following[1:2]):
         value = [*value, *following[:2]]
     moved = (
-        is_name(value) and not value[0].low.endswith("days") and clause.says("move", "relocate") and not _is_open(thing)
+        is_name(value) and not value[0].low.endswith("days") and clause.says("move", "relocate") and not is_open(thing)
     )
     yield from _valued(
         clause,
@@ -280,24 +189,25 @@ def _changed(clause: Clause, thing: Referent) -> Iterator[Finding]:
 
 
 def _cancelled(thing: Referent) -> Iterator[Finding]:
-    if thing.owner and _is_attribute(thing):
-        yield ended(thing.owner, [_predicate(thing) + aspect for aspect in _ASPECTS])
+    if thing.owner and is_attribute(thing):
+        yield ended(thing.owner, [slot_of(thing) + aspect for aspect in _ASPECTS])
 
 
 def _valued(
     clause: Clause, thing: Referent, preposition: str, value: Tokens, linking: bool = True
 ) -> Iterator[Finding]:
-    owner, predicate = thing.owner, _predicate(thing)
+    owner, predicate = thing.owner, slot_of(thing)
     if predicate in ("goal", "plan", "dream", "aim") and not has_figure(value[:1]):
         return
     predicate = "target" if predicate == "goal" else predicate  # goals stand side by side in a slot of that name
-    if lows(clause.subject_words) == ["it"] and not (has_figure(value) or is_name(value)):
+    if lows(clause.subject_words) == ["it"] and not (
+        has_figure(value) or is_name(value) or (len(value) == 1 and clause.changed)
+    ):
         return
     if (
         not owner
         or not value
-        or _PAST & set(thing.noun[:1])
-        and predicate not in ("last name", "name")
+        or (_PAST & set(thing.noun[:1]) and predicate not in ("last name", "name"))
         or thing.noun[-1] in _EMPTY
         or len(thing.noun) > 6
     ):
@@ -305,7 +215,12 @@ def _valued(
     if (
         value[0].low in ("a", "an")
         and len(value) > 1
-        and not (predicate in _ROLES or has_figure(value[:2]) or is_name(value[1:]) or "favorite" in predicate)
+        and not (
+            predicate in _ROLES
+            or has_figure(value[:2])
+            or is_name(value[1:])
+            or predicate.startswith(("favorite", "go-to", "preferred"))
+        )
     ):
         return
     if predicate in ("name", "goes_by") and owner.animate and thing.owned:
@@ -320,16 +235,13 @@ def _valued(
     elif predicate in _EMPLOYERS and thing.owned and is_name(value) and not preposition:
         yield from employment(owner, value)
     elif (
-        predicate in KIND_NOUNS
-        and not has_figure(value[:1])
-        or kind_of(value)
-        and "favorite" not in predicate
-        or value[0].form & Form.BASE
-        and preposition == ""
+        (predicate in KIND_NOUNS and not has_figure(value[:1]))
+        or (kind_of(value) and "favorite" not in predicate)
+        or (value[0].form & Form.BASE and preposition == "")
     ):
         return  # a tool or an aim, which have frames of their own
-    elif _is_value(thing, preposition, value) and not _is_elsewhere(clause, thing, value):
-        slot = predicate + _aspect(preposition, value)
+    elif is_value(thing, preposition, value) and not _is_elsewhere(clause, thing, value):
+        slot = predicate + aspect_of(preposition, value)
         verb = "are" if thing.noun[-1].endswith("s") and not thing.noun[-1].endswith(("ss", "us")) else "is"
         if clause.verb.passive and clause.says("call", "name"):
             verb, slot = f"{verb} named", f"{predicate} name"
@@ -339,7 +251,7 @@ def _valued(
                 if clause.verb.tense is Tense.PRESENT and not clause.verb.progressive
                 else f"will {clause.verb.lemma}"
             )
-        told = [replace(token, dates={}) for token in value] if _recurs(thing) else value
+        told = [replace(token, dates={}) for token in value] if recurs(thing) else value
         worded = (
             phrase(told)
             if preposition == "on" and told[0].dates and told[0].dates[Lean.FUTURE].relative
@@ -351,26 +263,7 @@ def _valued(
         )
         kind = FactType.GOAL if thing.noun[-1] in ("goal", "target") else kind
         several = clause.additional or (verb == "are" and "favorite" in slot)
-        yield stated(owner, slot, _value_key(thing, value), text, kind, one=not several, importance=0.7)
-
-
-def _is_value(thing: Referent, preposition: str, value: Tokens) -> bool:
-    if is_vague(value) or len(value) > 8 or lows(value)[0] in ("no", "too", "so"):
-        return False
-    value = bare(value)
-    specific = (
-        has_figure(value[:3])
-        or is_name(value)
-        or value[0].kind is Kind.QUOTE
-        or (value[0].capital and value[0].low.endswith("days"))
-    )
-    if (
-        _is_open(thing)
-        and thing.owned
-        or (_is_attribute(thing) and thing.noun[-1] in ("branch", "password", "codename"))
-    ):
-        return specific or (not preposition and not value[0].form and value[-1].low not in KNOWN["judgements"])
-    return specific and (thing.owned or _is_attribute(thing) or bool(value[0].dates) or is_clock(value[0]))
+        yield stated(owner, slot, value_key(thing, value), text, kind, one=not several, importance=0.7)
 
 
 def _is_elsewhere(clause: Clause, thing: Referent, value: Tokens) -> bool:
@@ -386,85 +279,7 @@ def _is_elsewhere(clause: Clause, thing: Referent, value: Tokens) -> bool:
     return not thing.owned and any(not has_figure(words) and not is_name(words) for words in others)
 
 
-def _is_open(thing: Referent) -> bool:
-    predicate = _predicate(thing)
-    return predicate.startswith(("favorite ", "preferred ", "go-to ")) or thing.noun[-1] in KNOWN["open attributes"]
-
-
-def _is_attribute(thing: Referent) -> bool:
-    return bool(thing.noun) and singular(_predicate(thing).split()[-1]) in KNOWN["attributes"] | {"phone", "timezone"}
-
-
-def _recurs(thing: Referent) -> bool:
-    return not KNOWN["recurring"].isdisjoint(thing.noun) or thing.noun[-1].endswith("s")
-
-
 def _narrowed(thing: Referent, purpose: Tokens) -> Referent:
     if not purpose or is_vague(purpose):
         return thing
     return replace(thing, noun=(*thing.noun, "for", *lows(purpose)), label=f"{thing.label} for {phrase(purpose)}")
-
-
-def _predicate(thing: Referent) -> str:
-    """ "The deadline for the grant" and "our grant deadline" are one slot."""
-    words = [_SPELLINGS.get(word, word) for word in thing.noun if word not in ("the", "my", "our")]
-    for joint in ("for", "of"):
-        if joint in words[1:-1]:
-            at = words.index(joint)
-            words = words[at + 1 :] + words[:at]
-    if (
-        len(words) > 1
-        and words[-1] in ("date", "time", "amount", "payment")
-        and words[-2] not in ("response", "screen", "load")
-    ):
-        words.pop()
-    if len(words) > 2 or words[-1] not in ("budget", "goal", "limit", "target", "meeting", "report", "review", "name") or words[0] in (
-        "project",
-        "total",
-        "overall",
-    ):
-        words = [word for word in words[:-1] if word not in _PERIODS] + words[-1:]
-    spelt = " ".join(words)
-    return _SAME.get(spelt) or re.sub(
-        r"\bemail address$", "email", re.sub(r"\b(phone|locker|room|desk) number$", r"\1", spelt)
-    )
-
-
-def _aspect(preposition: str, value: Tokens) -> str:
-    """A meeting's day, hour and room change separately."""
-    if value[0].dates or value[0].low.endswith("days") and value[0].capital:
-        return " date"
-    if (
-        is_clock(value[0])
-        and (preposition == "at" or "m" in value[0].low)
-        or (preposition == "at" and value[0].low.isdigit() and len(value) == 1 and int(value[0].low) <= 12)
-    ):
-        return " time"
-    if lows(value)[-1:] == ["old"]:
-        return " age"
-    return " location" if preposition in ("in", "at") and is_name(value) else ""
-
-
-def _value_key(thing: Referent, value: Tokens) -> str:
-    def plain(token: Token) -> Token:
-        date = None if _recurs(thing) else token.dates.get(Lean.FUTURE)
-        text = date.label if date else re.sub(r"[ ,()-]", "", token.text) if token.kind is Kind.NUMBER else token.text
-        return replace(token, text=text)
-
-    rate = next((at for at, token in enumerate(value) if at and token.low in ("a", "per")), len(value))
-    return canonical([plain(token) for token in value[:rate]])
-
-
-def _contact(clause: Clause) -> Iterator[Finding]:
-    """ "You can reach me at ...", "email me on ..."."""
-    value = clause.after("at", "on")
-    if not value or not clause.says("reach", "email", "text", "call", "contact") or clause.verb.negated:
-        return
-    if lows(clause.object) != ["me"] and not (clause.verb.passive and clause.subject.speaks):
-        return
-    slot = "email" if "@" in value[0].low[1:] else "phone" if sum(char.isdigit() for char in value[0].low) >= 7 else ""
-    if slot:
-        who = clause.discourse.writer
-        text = sentence(f"{who.label}'s", "email" if slot == "email" else "phone number", "is", value[0].text)
-        key = value[0].text if slot == "email" else re.sub(r"[ ,()-]", "", value[0].text)
-        yield stated(who, slot, key, text, one=not clause.additional, importance=0.7)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.home import place_of, residence
 from remnant_core.derive.rules.frames.people import relation, relation_slot
-from remnant_core.derive.rules.frames.tools import using
+from remnant_core.derive.rules.frames.posts import employment, occupation
+from remnant_core.derive.rules.frames.usage import using
 from remnant_core.derive.rules.frames.vocabulary import KIND_NOUNS, KNOWN, is_occupation, is_place, kind_of
-from remnant_core.derive.rules.frames.work import employment, occupation
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import WORDS, singular
 from remnant_core.derive.rules.grammar.phrases import bare, head, is_name, leading_name
@@ -15,25 +15,7 @@ from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows, spell
 from remnant_core.derive.rules.grammar.wording import sentence
 
-_ARRIVING = (
-    "",
-    "be",
-    "settle",
-    "unpack",
-    "buy",
-    "rent",
-    "find",
-    "get",
-    "sign",
-    "land",
-    "finish",
-    "complete",
-    "make",
-    "go",
-    "love",
-    "enjoy",
-    "survived",
-)
+_ARRIVING = KNOWN["arriving verbs"]
 _CHANGING = ("switch", "change", "swap")
 
 
@@ -55,10 +37,8 @@ def circumstances(clause: Clause) -> Iterator[Finding]:
     ):
         return
     around = discourse.surroundings
-    if (
-        discourse.vacancy
-        and (name := leading_name(clause.object or clause.after("at", "with", "to")))
-        or (discourse.vacancy and is_name(name := clause.after("to")))
+    if (discourse.vacancy and (name := leading_name(clause.object or clause.after("at", "with", "to")))) or (
+        discourse.vacancy and is_name(name := clause.after("to"))
     ):
         noun, discourse.vacancy = discourse.vacancy, ""
         if noun in KIND_NOUNS:

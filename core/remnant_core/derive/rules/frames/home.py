@@ -29,7 +29,9 @@ def home(clause: Clause) -> Iterator[Finding]:
         return
     if clause.says("live", "reside") or (clause.says("base", "locate", "settle") and clause.verb.passive):
         yield from _lives(clause)
-    elif clause.says("move", "relocate", "settle", "emigrated") and clause.news:
+    elif (clause.says("move", "relocate", "settle", "emigrated", "immigrated") and clause.news) or (
+        clause.says("shift") and clause.news and is_place(clause.after("to"))
+    ):
         yield from _moved(clause)
     elif (
         clause.says("be")
@@ -40,6 +42,13 @@ def home(clause: Clause) -> Iterator[Finding]:
         yield stated(who, "comes_from", canonical(origin), sentence(who.label, "is from", spell(origin)))
     elif clause.says("be") and clause.holds and clause.particle in ("in", "back") and _has_settled(clause):
         yield from residence(who, place_of(clause, clause.after("in")), moved=True)
+    elif (
+        clause.says("be")
+        and clause.ceased
+        and clause.particle == "in"
+        and (left := place_of(clause, clause.after("in")))
+    ):
+        yield ended(who, _SLOTS, canonical(left))
     elif clause.says("call") and clause.holds and lows(clause.object)[-1:] == ["home"]:
         yield from residence(who, place_of(clause, clause.object[:-1]), moved=False)
     elif (
@@ -57,9 +66,8 @@ def home(clause: Clause) -> Iterator[Finding]:
         and clause.holds
         and head(clause.object) in KNOWN["dwellings"]
         and not clause.additional
-    ):
-        if clause.says("rent") or clause.changed:
-            yield from residence(who, place_of(clause, clause.after("in")), moved=False)
+    ) and (clause.says("rent") or clause.changed):
+        yield from residence(who, place_of(clause, clause.after("in")), moved=False)
 
 
 def residence(who: Referent, place: Tokens, moved: bool) -> Iterator[Finding]:
@@ -67,7 +75,7 @@ def residence(who: Referent, place: Tokens, moved: bool) -> Iterator[Finding]:
     if not place:
         return
     name = canonical(place)
-    text = sentence(who.label, "lives in", spell(place))
+    text = sentence(who.label, "live in" if who.label.endswith("parents") else "lives in", spell(place))
     if name.lower() in COUNTRIES:
         ends = [Claim(who.key, "lives_in")] * moved
         yield stated(who, "lives_in_country", name, text, one=True, ends=ends, importance=0.8)
@@ -92,8 +100,8 @@ def _lives(clause: Clause) -> Iterator[Finding]:
         elif not place and head(dwelling := clause.after("in", "on")) in KNOWN["dwellings"] and not is_vague(dwelling):
             yield stated(who, "dwelling", canonical(dwelling), retell(clause), one=True)
         elif not place and ((company := clause.after("with")) or "alone" in clause.words):
-            if "alone" in clause.words or not is_vague(company):
-                alone = "alone" in clause.words
+            alone = "alone" in clause.words
+            if alone or not is_vague(company):
                 ends = [Claim(who.key, "lives_with", None if alone or clause.changed else "nobody")]
                 yield stated(who, "lives_with", "nobody" if alone else canonical(company), retell(clause), ends=ends)
     elif clause.over and place:
@@ -148,7 +156,8 @@ def _named_as_home(clause: Clause) -> Iterator[Finding]:
     ):
         yield from residence(writer, place_of(clause, clause.subject_words), moved=clause.changed)
     elif subject.noun in (("home",), ("flat",), ("apartment",), ("house",), ("place",), ("city",)) and subject.owner:
-        if subject.owner.speaks and (subject.owned or lows(clause.subject_words) == ["home"]):
+        ours = subject.owner.speaks and (subject.owned or lows(clause.subject_words) == ["home"])
+        if ours:
             yield from residence(writer, place_of(clause, clause.after("in") or clause.object), moved=clause.changed)
 
 
@@ -169,7 +178,7 @@ def place_of(clause: Clause, words: Tokens) -> Tokens:
     ):
         words = words[1:]  # "sunny Lisbon", "central Leeds"
     if (name := leading_name(words)) and not any(token.kind is not Kind.WORD for token in name):
-        return name if len(name) == len(words) or not words[len(name)].plain and words[len(name)].low != "'s" else ()
+        return name if len(name) == len(words) or (not words[len(name)].plain and words[len(name)].low != "'s") else ()
     if is_place(words) or (
         lows(words)[:1] == ["the"]
         and len(words) == 2

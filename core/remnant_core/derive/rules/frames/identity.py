@@ -33,6 +33,13 @@ def identity(clause: Clause) -> Iterator[Finding]:
     if clause.says("go") and clause.holds and clause.particle == "by":
         yield from naming(who, clause.after("by"), "goes_by")
     elif (
+        clause.says("call")
+        and clause.verb.passive
+        and who.speaks
+        and (clause.holds or clause.verb.modal == "would rather")
+    ):
+        yield from naming(who, () if clause.verb.negated else what, "goes_by")
+    elif (
         clause.says("prefer", "like", "want")
         and lows(clause.rest)[:3] == ["to", "be", "called"]
         and not clause.verb.negated
@@ -68,6 +75,8 @@ def identity(clause: Clause) -> Iterator[Finding]:
         )
         if kept or (clause.says("go", "become", "turn") and clause.news):
             yield _diet(who, diet)
+        elif clause.over and clause.says("do", "eat", "follow", "be"):
+            yield ended(who, ["diet"], diet)
     elif clause.says("marry", "engage", "divorce", "separated", "widowed") and not what:
         yield from _marital(clause)
     elif clause.says("have", "develop", "outgrew", "outgrown") and head(what) in (
@@ -106,7 +115,7 @@ def _is(clause: Clause) -> Iterator[Finding]:
     if noun in ("allergic", "intolerant") and (things := clause.after("to") or what[:-1]):
         yield from _allergies(clause, things, clause.holds)
     elif noun in KNOWN["diets"] and len(what) <= 3:
-        if clause.holds and who.sort is not Sort.NAME or clause.holds and not clause.has("for"):
+        if (clause.holds and who.sort is not Sort.NAME) or (clause.holds and not clause.has("for")):
             yield _diet(who, noun)
         elif clause.over:
             yield ended(who, ["diet"], noun)
@@ -136,8 +145,7 @@ def _is(clause: Clause) -> Iterator[Finding]:
             yield ended(who, ["is"], value)
     elif who.sort is Sort.SELF and clause.holds and is_name(what) and len(clause.groups) == 1 and len(what) <= 3:
         if (
-            noun.endswith(_PEOPLES)
-            and len(noun) > 6
+            (noun.endswith(_PEOPLES) and len(noun) > 6)
             or noun in KNOWN["languages"]
             or noun in ("irish", "swiss", "welsh", "indian")
         ):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
-from remnant_core.derive.rules.frames.tools import dropping, using
+from remnant_core.derive.rules.frames.usage import dropping, using
 from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import WORDS, Form, singular
@@ -15,7 +15,7 @@ from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, join_w
 from remnant_core.derive.rules.grammar.verbs import read_verb
 from remnant_core.facts.model import FactType
 
-# Ways of answering that exclude each other: "[style units]" lists "metric/celsius" and so on, a value with its synonyms.
+# Ways of answering that exclude each other. Each entry of a "[style ...]" list is a value and its synonyms.
 _STYLES = {
     synonym: (name.removeprefix("style "), entry.split("/")[0])
     for name, entries in KNOWN.items()
@@ -74,7 +74,10 @@ def instructions(clause: Clause) -> Iterator[Finding]:
         or bool(condition and condition[0].low == "when" and lows(condition)[1:2] in (["i"], ["you"]))
     )
     style = None if condition else _style(verb, wanted, clause)
-    if any("@" in token.low[1:] for token in wanted[:4]) or (
+    standing = standing or (
+        verb == "send" and any("@" in token.low[1:] for token in wanted) and lows(wanted)[0].endswith("s")
+    )
+    if (verb != "send" and any("@" in token.low[1:] for token in wanted[:4])) or (
         clause.says("let") and not (style and style[0] == "language")
     ):
         return
@@ -82,23 +85,27 @@ def instructions(clause: Clause) -> Iterator[Finding]:
     standing = (
         standing
         or (negated and verb in _GIVING and clause.imperative and not is_vague(wanted))
-        or bool(style and verb in ("speak", "talk", "go", "switch", "stick"))
+        or bool(
+            style
+            and (
+                verb in ("speak", "talk", "go", "switch", "stick", "be")
+                or (verb == "use" and "this" not in clause.words)
+            )
+        )
     )
-    if (
-        verb not in KNOWN["orders"]
-        or any(t.low in ("this", "that", "these", "it") for t in wanted[:1])
-        and not (style and standing)
+    if verb not in KNOWN["orders"] or (
+        any(t.low in ("this", "that", "these", "it") for t in wanted[:1]) and not (style and standing)
     ):
         return
-    if not standing and not (style and (_REPLIES.intersection((verb, *lows(rest))) or rejected or clause.changed)):
-        if not (verb == "use" and kind_of(groups[0][1]) and (rejected or clause.changed)):
-            return
+    chooses = (style or (verb == "use" and kind_of(groups[0][1]))) and (rejected or clause.changed)
+    if not (standing or chooses or (style and _REPLIES.intersection((verb, *lows(rest))))):
+        return
     words = [_TURNED.get(t.low, t.text) for t in (*rest, *condition) if t.kind is not Kind.MARK or t.low == ","]
     manner = "never" if "never" in clause.words else "not" if negated else "always" * ("always" in clause.words)
     lead = "not to" if manner == "not" else f"to {manner}".strip()
     text = f"{who.label[0].upper()}{who.label[1:]} wants the assistant {lead} {join_words([verb, *words]).rstrip(',')}."
     if style and negated:
-        ends = ended(who, [f"reply_{style[0]}"], style[1]).ends
+        ends = [Claim(who.key, f"reply_{style[0]}", style[1])]
         yield stated(who, "forbids", style[1], text, FactType.INSTRUCTION, ends=ends, importance=0.85)
     elif style:
         yield stated(

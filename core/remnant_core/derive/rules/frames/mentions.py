@@ -4,38 +4,15 @@ from collections.abc import Iterator
 
 from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.frames.home import residence
+from remnant_core.derive.rules.frames.posts import employment, occupation
 from remnant_core.derive.rules.frames.vocabulary import KNOWN, is_occupation
-from remnant_core.derive.rules.frames.work import employment, occupation
 from remnant_core.derive.rules.grammar.lexicon import MODALS
 from remnant_core.derive.rules.grammar.phrases import attachments, complement, leading_name
 from remnant_core.derive.rules.grammar.referents import Referent
 from remnant_core.derive.rules.grammar.tokens import Token, Tokens, lows
 
 # With any of these in the sentence, the new job or home may be only in prospect, or long past.
-_IN_DOUBT = {
-    "start",
-    "starts",
-    "starting",
-    "next",
-    "tomorrow",
-    "not",
-    "never",
-    "applying",
-    "applied",
-    "looking",
-    "considering",
-    "thinking",
-    "hope",
-    "want",
-    "second",
-    "side",
-    "remember",
-    "ago",
-    "going",
-    "will",
-    "would",
-    "might",
-}
+_IN_DOUBT = KNOWN["in doubt"]
 
 
 def taken_for_granted(sentence: Tokens, writer: Referent) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from remnant_core.derive.rules.findings import Finding, stated
-from remnant_core.derive.rules.frames.vocabulary import KNOWN
+from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import Form, singular, third_person
 from remnant_core.derive.rules.grammar.phrases import head, is_vague
@@ -39,7 +39,13 @@ def particulars(clause: Clause) -> Iterator[Finding]:
     )
     if not clause.holds or in_passing or clause.implied or verb.lemma in KNOWN["conversational"]:
         return
-    if (verb.passive and who.animate) or not any(token.plain for token in rest) or len(rest) < len(clause.rest) or len(rest) > _LONGEST or is_vague(rest[:1]):
+    if (
+        (verb.passive and who.animate)
+        or not any(token.plain for token in rest)
+        or len(rest) < len(clause.rest)
+        or len(rest) > _LONGEST
+        or is_vague(rest[:1])
+    ):
         return
     if clause.says("be", "have", "get") and any(a.low == "to" and b.form & Form.BASE for a, b in pairwise(rest)):
         return
@@ -54,6 +60,8 @@ def _is_particular(clause: Clause, rest: Tokens) -> bool:
     who = clause.subject
     figure = any(token.kind is Kind.NUMBER or token.dates for token in rest)
     named = any(token.capital or token.kind is Kind.CODE for token in rest)
+    if who.sort is Sort.NAME:  # most often a plain noun that opens the sentence
+        return clause.says("go", "run", "cost", "take") and (figure or bool(kind_of(rest[-1:])))
     if who.sort is Sort.THING and not who.owned:
         return (
             len(who.noun) <= 3

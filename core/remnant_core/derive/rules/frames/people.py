@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
+from remnant_core.derive.rules.frames.vocabulary import KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import RELATIONS, WORDS, singular
-from remnant_core.derive.rules.grammar.phrases import bare, conjuncts, head, is_name, leading_name
+from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_name, is_vague, leading_name
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
-from remnant_core.derive.rules.grammar.wording import retell, sentence
+from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence
 from remnant_core.facts.model import FactType
 
 _PARTNERS = frozenset(
@@ -19,25 +20,23 @@ _SAME = {
     **dict.fromkeys(_PARTNERS, "partner"),
     **dict.fromkeys(("line manager", "supervisor", "boss"), "manager"),
     **dict.fromkeys(("gp", "physician", "family doctor"), "doctor"),
-    **{"neighbor": "neighbour", "coworker": "colleague", "co-worker": "colleague", "flatmate": "roommate"},
-    **{
-        "housemate": "roommate",
-        "landlady": "landlord",
-        "personal trainer": "trainer",
-        "team lead": "lead",
-        "tech lead": "lead",
-    },
+    "neighbor": "neighbour",
+    "coworker": "colleague",
+    "co-worker": "colleague",
+    "flatmate": "roommate",
+    "housemate": "roommate",
+    "landlady": "landlord",
+    "personal trainer": "trainer",
+    "team lead": "lead",
+    "tech lead": "lead",
 }
 _FORMER = frozenset({"old", "former", "ex", "previous", "late", "last", "first", "then", "future"})
-_SPECIES = {"kitten": "cat", "tabby": "cat", "bunny": "rabbit"} | dict.fromkeys(
-    "puppy pup labrador lab retriever beagle poodle terrier spaniel collie greyhound dachshund husky corgi pug bulldog".split(),  # noqa: SIM905
-    "dog",
-)
+_SPECIES = {"kitten": "cat", "tabby": "cat", "bunny": "rabbit"} | dict.fromkeys(KNOWN["dogs"], "dog")
 
 
 def people(clause: Clause) -> Iterator[Finding]:
     who, what = clause.subject, clause.object
-    if clause.says("be", "become", "call", "name"):
+    if clause.says("be", "become", "call", "name") and clause.rest:
         yield from _equated(clause)
     elif (
         clause.says("die")
@@ -61,10 +60,22 @@ def people(clause: Clause) -> Iterator[Finding]:
             yield ended(office.owner or who, [relation_slot(office.noun)], who.name)
         elif office.owner and office.sort is Sort.PERSON:
             yield relation(office.owner, office.noun, who.name, new=True)
+    elif who.sort is Sort.NAME and (charge := _charge(clause)):
+        owner, text = clause.discourse.group, sentence(who.label, "is responsible for", phrase(charge))
+        yield stated(
+            owner,
+            f"owner of {canonical(charge)}",
+            who.name,
+            retell(clause) if clause.holds else text,
+            FactType.RELATIONSHIP,
+            one=not clause.additional,
+        )
     elif not who.animate:
         return
     elif clause.says("report") and clause.holds and is_name(boss := clause.after("to")):
         yield relation(who, ("manager",), spell(boss))
+    elif clause.says("be") and clause.ceased and "together" in clause.words and not clause.rest:
+        yield ended(who, ["partner"])
     elif clause.says("date") and is_name(what) and clause.current:
         yield relation(who, ("partner",), spell(what)) if clause.holds else ended(who, ["partner"], spell(what))
     elif clause.says("marry") and (clause.holds or clause.news) and is_name(spouse := what or clause.after("to")):
@@ -127,6 +138,16 @@ def presupposed(mentioned: list[Referent]) -> Iterator[Finding]:
 def relation_slot(noun: tuple[str, ...]) -> str:
     spelt = " ".join(noun)
     return _SAME.get(spelt, spelt)
+
+
+def _charge(clause: Clause) -> Tokens:
+    """What a named person is in charge of: "Raj leads the data team", "Mo has taken over billing"."""
+    thing: Tokens = ()
+    if clause.holds and clause.says("lead", "own", "manage", "maintain", "head", "run", "oversee", "handle"):
+        thing = clause.object if lows(clause.object)[:1] in (["the"], ["our"]) else ()
+    elif clause.says("take") and clause.particle == "over" and (clause.news or clause.holds):
+        thing = clause.after("over")
+    return () if is_vague(thing) else thing
 
 
 def _equated(clause: Clause) -> Iterator[Finding]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from remnant_core.derive.rules.findings import Finding, ended, stated
-from remnant_core.derive.rules.frames.tools import dropping, using
+from remnant_core.derive.rules.frames.usage import dropping, using
 from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import Form
+from remnant_core.derive.rules.grammar.lexicon import RELATIONS, Form
 from remnant_core.derive.rules.grammar.phrases import attachments, canonical, has_figure, head, is_name, is_vague
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows
@@ -17,28 +17,7 @@ from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence, 
 from remnant_core.facts.model import FactType
 
 # "I want to know" and "I'm trying to fix" are about the conversation at hand.
-_OF_THE_MOMENT = KNOWN["idle"] - {"get", "have"} | {
-    "make",
-    "check",
-    "discuss",
-    "share",
-    "show",
-    "thank",
-    "confirm",
-    "ensure",
-    "explore",
-    "use",
-    "add",
-    "find",
-    "give",
-    "help",
-    "take",
-    "stay",
-    "focus",
-    "avoid",
-    "start",
-    "continue",
-}
+_OF_THE_MOMENT = (KNOWN["idle"] - {"get", "have"}) | KNOWN["of the moment"]
 
 
 def plans(clause: Clause) -> Iterator[Finding]:
@@ -55,7 +34,7 @@ def plans(clause: Clause) -> Iterator[Finding]:
     elif (
         clause.says("go", "stick")
         and clause.particle == "with"
-        and (clause.holds and clause.verb.progressive or clause.verb.tense is Tense.FUTURE)
+        and ((clause.holds and clause.verb.progressive) or clause.verb.tense is Tense.FUTURE)
     ):
         yield from _chosen(clause, who, [*clause.verb_words[-1:], *clause.rest])
     elif clause.says("train", "save", "study", "prepare") and (target := clause.after("for")) and not is_vague(target):
@@ -175,11 +154,24 @@ def _chosen(clause: Clause, who: Referent, action: Tokens) -> Iterator[Finding]:
         "opt",
     ):
         return
+    if (
+        tool
+        and verb == "go"
+        and not kind_of(tool)
+        and not is_vague(tool)
+        and clause.subject.sort is Sort.GROUP
+        and tool[0].plain
+        and tool[0].low not in RELATIONS
+        and not tool[0].capital
+    ):
+        yield stated(
+            who, "decided", canonical(tool), sentence(who.label, "has decided on", phrase(tool)), FactType.DECISION
+        )
     if old and not is_vague(old):
         yield dropping(who, old)
     if tool and (
         kind_of(tool)
-        or (verb in ("use", "adopt", "choose") and (is_name(tool) or has_figure(tool[:1]) and len(tool) == 1))
+        or (verb in ("use", "adopt", "choose") and (is_name(tool) or (has_figure(tool[:1]) and len(tool) == 1)))
     ):
         purpose = found.get("for", []) if found.get("for") is not tool else []
         for finding in using(clause, who, tool, True, purpose):

@@ -1,89 +1,43 @@
 """Likes, dislikes and preferences."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
-from remnant_core.derive.rules.frames.vocabulary import CONTRASTS
+from remnant_core.derive.rules.frames.vocabulary import CONTRASTS, KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import Form, singular
 from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head, is_name, is_vague
 from remnant_core.derive.rules.grammar.referents import Referent
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows
-from remnant_core.derive.rules.grammar.wording import retell, standalone
+from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence, standalone
 from remnant_core.facts.model import FactType
 
 _LIKING = ("like", "love", "enjoy", "adore", "prefer")
 _HATING = ("hate", "dislike", "detest", "loathe", "despise")
 # A verb and the words after it, up to the thing in question.
-_FOND = (
-    *(
-        "be into",
-        "be a fan of",
-        "be a big fan of",
-        "be a huge fan of",
-        "be fond of",
-        "be keen on",
-        "be passionate about",
-    ),
-    *(
-        "be crazy about",
-        "be big on",
-        "obsessed with",
-        "interested in",
-        "hooked on",
-        "be partial to",
-        "be of a fan of",
-        "care for",
-    ),
-)
-_AVERSE = (
-    "be sick of",
-    "tired of",
-    "bored of",
-    "bored with",
-    "feed up with",
-    "be over",
-    "be afraid of",
-    "scared of",
-    "terrified of",
-)
-_WON_OVER = (
-    "get into",
-    "get back into",
-    "come around to",
-    "come round to",
-    "come around on",
-    "fall in love with",
-    "grow to love",
-    "grow to like",
-    "come to love",
-    "come to like",
-    "warmed to",
-    "learn to love",
-)
-_PUT_OFF = (
-    "go off",
-    "go right off",
-    "lose interest in",
-    "fall out of love with",
-    "grow out of",
-    "lose my taste for",
-    "get sick of",
-    "get tired of",
-    "do with",
-    "soured on",
-    "grow tired of",
-)
+_FOND = KNOWN["fond"]
+_AVERSE = KNOWN["averse"]
+_WON_OVER = KNOWN["won over"]
+_PUT_OFF = KNOWN["put off"]
 _LIGHT_VERBS = ("playing", "eating", "drinking", "going", "doing", "watching", "listening", "to", "using")
 
 
 def tastes(clause: Clause) -> Iterator[Finding]:
     who = clause.subject
+    if (
+        clause.says("grow")
+        and lows(clause.rest)[:2] == ["on", "me"]
+        and (clause.happened or clause.holds)
+        and not _is_reaction(clause.subject_words)
+    ):
+        writer, value = clause.discourse.writer, _value(clause.subject_words)
+        text = sentence(writer.label, "has come to like", phrase(clause.subject_words))
+        yield stated(writer, "likes", value, text, FactType.PREFERENCE, ends=[Claim(writer.key, "dislikes", value)])
     if not who.animate or clause.imperative or (clause.implied and not clause.changed):
         return
     verb, rest = clause.verb, standalone(clause)
-    cannot_bear = clause.says("stand", "bear") and verb.modal == "can" and verb.negated
+    cannot_bear = clause.says("stand", "bear", "stomach", "abide") and verb.modal == "can" and verb.negated
     if clause.says(*_HATING) or cannot_bear:
         yield from _taste(clause, rest, clause.holds or cannot_bear, clause.over, liked=False)
     elif clause.says(*_LIKING) and not verb.passive:
@@ -107,13 +61,10 @@ def tastes(clause: Clause) -> Iterator[Finding]:
         yield from _taste(clause, thing, False, True, liked=True)
 
 
-def _after(clause: Clause, rest: Tokens, idioms: tuple[str, ...]) -> Tokens | None:
+def _after(clause: Clause, rest: Tokens, idioms: Collection[str]) -> Tokens | None:
     words = [clause.verb.lemma, *lows(rest)]
-    for idiom in idioms:
-        size = idiom.count(" ") + 1
-        if len(words) > size and " ".join(words[:size]) == idiom:
-            return rest[size - 1 :]
-    return None
+    sizes = range(min(len(words) - 1, 7), 0, -1)
+    return next((rest[size - 1 :] for size in sizes if " ".join(words[:size]) in idioms), None)
 
 
 def _taste(clause: Clause, thing: Tokens, affirmed: bool, over: bool, liked: bool) -> Iterator[Finding]:
@@ -124,7 +75,9 @@ def _taste(clause: Clause, thing: Tokens, affirmed: bool, over: bool, liked: boo
             for at, token in enumerate(thing)
             if at
             and token.low in ("over", "instead of", "rather than", "not", "than", "to")
-            and (token.low != "to" or clause.says("prefer") and not thing[0].form and thing[0].low != "to")
+            and (
+                token.low != "to" or (clause.says("prefer") and thing[0].low != "to" and (at == 1 or not thing[0].form))
+            )
         ),
         len(thing),
     )
@@ -137,7 +90,7 @@ def _taste(clause: Clause, thing: Tokens, affirmed: bool, over: bool, liked: boo
     for item in items:
         if _is_reaction(item):
             continue
-        value = _value(item)
+        value = _value(item, restricted=not liked)  # disliking sailing in the rain is not disliking sailing
         if over:
             yield ended(who, [own], value)
         elif affirmed:
@@ -161,7 +114,7 @@ def _is_reaction(thing: Tokens) -> bool:
     ) or not (thing[-1].plain or thing[-1].dates or len(thing) > 1)
 
 
-def _value(thing: Tokens) -> str:
+def _value(thing: Tokens, restricted: bool = False) -> str:
     """ "To sail", "sailing" and "going sailing" are one taste."""
     if thing[0].low == "to" and len(thing) > 1 and thing[1].form & Form.BASE:
         words = [thing[1].lemma, *lows(thing[2:])]
@@ -177,7 +130,7 @@ def _value(thing: Tokens) -> str:
         ),
         len(words),
     )
-    words = words[:cut] if cut > 1 or len(words) == 1 or not thing[0].form else words
+    words = words if restricted else words[:cut]
     return " ".join([*words[:-1], words[-1] if words[-1][0].isupper() and len(thing) > 1 else singular(words[-1])])
 
 

@@ -4,62 +4,19 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from remnant_core.derive.proposals import Claim
-from remnant_core.derive.rules.findings import Finding, ended, stated
+from remnant_core.derive.rules.findings import Finding, stated
+from remnant_core.derive.rules.frames.usage import dropping, product_name, using
 from remnant_core.derive.rules.frames.vocabulary import DEVICES, KIND_NOUNS, KNOWN, is_place, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import Form
 from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_name, is_vague
-from remnant_core.derive.rules.grammar.referents import Referent, Sort
+from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
 from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence
-from remnant_core.facts.model import FactType
 
-_SWITCHING = (
-    "switch",
-    "move",
-    "migrate",
-    "change",
-    "upgrade",
-    "downgrade",
-    "port",
-    "convert",
-    "transitioned",
-    "rewrite",
-    "bump",
-)
+_SWITCHING = KNOWN["switching verbs"]
 _TRADING = ("replace", "swap", "trade", "ditch", "drop", "abandon", "dumped", "leave", "sell")
-_DROPPING = (
-    "ditch",
-    "drop",
-    "abandon",
-    "uninstall",
-    "remove",
-    "cancel",
-    "dumped",
-    "retire",
-    "ripped",
-    "delete",
-    "scrapped",
-)
-_ALIASES = {"postgresql": "Postgres", "vscode": "VS Code", "nvim": "Neovim", "golang": "Go", "mongo": "MongoDB"}
-_WHOLES = frozenset(
-    {
-        "everything",
-        "app",
-        "project",
-        "stack",
-        "repo",
-        "codebase",
-        "team",
-        "site",
-        "backend",
-        "over",
-        "work",
-        "production",
-        "prod",
-    }
-)
+_DROPPING = KNOWN["dropping verbs"]
 
 
 def tools(clause: Clause) -> Iterator[Finding]:
@@ -72,72 +29,13 @@ def tools(clause: Clause) -> Iterator[Finding]:
         return
     elif clause.says("use", "drive") or (clause.says(*_USING) and _known_tool(clause)):
         yield from _uses(clause)
+    elif clause.news and clause.says("rebuild", "rewrite") and kind_of(tool := clause.after("in", "with", "on")):
+        yield from using(clause, who, tool, True, () if is_vague(clause.object) else clause.object)
     elif clause.news or (clause.holds and clause.verb.progressive and who.sort is Sort.GROUP and _known_tool(clause)):
         yield from _switched(clause)
 
 
-_USING = (
-    "be",
-    "run",
-    "deploy",
-    "host",
-    "write",
-    "code",
-    "have",
-    "own",
-    "bank",
-    "build",
-    "store",
-    "track",
-    "keep",
-    "manage",
-    "do",
-    "develop",
-)
-
-
-def using(
-    clause: Clause, who: Referent, tool: Tokens, instead: bool, purpose: Tokens = (), kind: str = ""
-) -> Iterator[Finding]:
-    """`instead` ends the others of its kind, unless it is for one purpose among several."""
-    kind = kind or kind_of(tool)
-    name = _name(tool)
-    purpose = [token for token in purpose if token.low != "all"]
-    about = " ".join(lows(bare(purpose)))
-    general = (
-        not purpose
-        or about in _WHOLES
-        or head(purpose) in _WHOLES
-        or any(KIND_NOUNS.get(low) == kind for low in (about, head(purpose)))
-    )
-    team = who.sort is Sort.GROUP and who.key != "team" and kind not in ("", "bank", "car", "carrier", "music service")
-    label = f"{who.label}'s team" if team else who.label
-    verb = "drives" if kind == "car" else "uses"
-    served = "" if is_vague(purpose) else f"for {phrase(purpose, clause.lean)}"
-    text = sentence(label, verb, phrase(tool), served)
-    ends = [Claim(who.key, _slot(kind))] if kind and instead and general and not clause.additional else []
-    decided = who.sort is Sort.GROUP and instead
-    yield stated(who, _slot(kind), name, text, FactType.DECISION if decided else FactType.FACTUAL, ends=ends)
-
-
-def dropping(who: Referent, thing: Tokens) -> Finding:
-    """Whichever way they had it in their life, they no longer do."""
-    kind = kind_of(thing) or KIND_NOUNS.get(head(thing), "") * (head(thing) in DEVICES)
-    if kind:
-        unnamed = kind in DEVICES and lows(thing)[0] in ("my", "our", "the") and len(thing) == 2 and not kind_of(thing)
-        owned = ended(who, ["has"], canonical(thing)).ends * (kind in DEVICES)
-        return Finding(ends=ended(who, [_slot(kind)], None if unnamed else _name(thing)).ends + owned)
-    habit = "drinks" if head(thing) in KNOWN["drinks"] else "does" if thing[0].form & Form.GERUND else "uses"
-    return ended(who, (habit, "has") if habit == "uses" else (habit,), canonical(thing))
-
-
-def _slot(kind: str) -> str:
-    return f"uses_{kind.replace(' ', '_')}" if kind else "uses"
-
-
-def _name(tool: Tokens) -> str:
-    name = canonical(tool)
-    return _ALIASES.get(name.lower(), name)
+_USING = KNOWN["using verbs"]
 
 
 def _known_tool(clause: Clause) -> Tokens:
@@ -171,17 +69,18 @@ def _uses(clause: Clause) -> Iterator[Finding]:
     if clause.verb.passive or (clause.says("drive") and not (things and things[0].low in ("a", "an"))):
         return
     instead = (
-        clause.changed and not clause.verb.shifted or clause.says("drive") or clause.has("instead of", "rather than")
+        (clause.changed and not clause.verb.shifted) or clause.says("drive") or clause.has("instead of", "rather than")
     )
     for at, tool in enumerate(conjuncts(things)):
         if is_vague(tool) or len(tool) > 5 or tool[0].form & Form.GERUND:
             continue
         if clause.over:
-            yield dropping(who, tool)
+            if clause.ceased or not (purpose or clause.has("in", "on", "at")) or not direct:
+                yield dropping(who, tool)
         elif clause.holds and (kind := "car" if clause.says("drive") else kind_of(tool)):
             yield from using(clause, who, tool, instead and at == 0, purpose, kind)
         elif clause.holds:
-            yield stated(who, "uses", _name(tool), retell(clause, tool if len(conjuncts(things)) > 1 else None))
+            yield stated(who, "uses", product_name(tool), retell(clause, tool if len(conjuncts(things)) > 1 else None))
     if clause.holds and not is_vague(old := clause.after("instead of", "rather than", "not")):
         yield dropping(who, old)
 
@@ -231,11 +130,7 @@ def _switched(clause: Clause) -> Iterator[Finding]:
         if head(old) in ("subscription", "membership", "account") and not is_vague(old):
             yield dropping(who, old)
             old = bare(old)[:-1]
-    elif (
-        clause.says("buy", "get", "pick")
-        and kind_of(new := thing or clause.after("up")) in DEVICES
-        and not clause.has("for")
-    ):
+    elif clause.says("buy", "get", "pick") and kind_of(new := _for_oneself(clause)) in DEVICES:
         yield from using(clause, who, new, instead=kind_of(new) == "phone" or "new" in clause.words)
         return
     elif (
@@ -269,6 +164,16 @@ def _switched(clause: Clause) -> Iterator[Finding]:
             yield stated(who, "uses", canonical(new), sentence(who.label, "has switched to", phrase(new)))
 
 
+def _for_oneself(clause: Clause) -> Tokens:
+    """What was bought, unless it was for someone else."""
+    thing = clause.object or clause.after("up")
+    thing = thing[1:] if lows(thing)[:1] in (["myself"], ["ourselves"]) else thing
+    given = not {"a", "an"}.isdisjoint(lows(thing)[1:]) or (
+        clause.has("for") and head(clause.after("for")) not in ("birthday", "christmas")
+    )
+    return () if given else thing
+
+
 def _runs_on(clause: Clause) -> Iterator[Finding]:
     """ "Our backend is written in Go", "my editor is Helix", "the site now runs on Netlify"."""
     subject = clause.subject
@@ -278,9 +183,9 @@ def _runs_on(clause: Clause) -> Iterator[Finding]:
         subject.noun[-1] if subject.noun[0] in ("main", "primary", "default", "daily") else "", ""
     )
     tool: Tokens = ()
-    if clause.says("be") and named and (kind_of(clause.object) or is_name(clause.object)):
-        tool = clause.object
-    elif clause.says("use", "run") and kind_of(clause.object):
+    if (clause.says("be") and named and (kind_of(clause.object) or is_name(clause.object))) or (
+        clause.says("use", "run") and kind_of(clause.object)
+    ):
         tool = clause.object
     elif clause.says(
         "be", "run", "write", "build", "host", "deploy", "live", "store", "base", "go", "rewrite", *_SWITCHING

@@ -12,7 +12,7 @@ _KINDS = {
     word: name.removeprefix("kind ") for name, words in KNOWN.items() if name.startswith("kind ") for word in words
 }
 # A kind's heading lists the nouns that name it: "[kind editor, ide]".
-KIND_NOUNS = {noun: names.split(", ")[0] for names in set(_KINDS.values()) for noun in names.split(", ")}
+KIND_NOUNS = {noun: names.split(", ")[0] for names in _KINDS.values() for noun in names.split(", ")}
 COUNTRIES = KNOWN["countries"]
 CONTRASTS = {word: choice.split("/") for choice in KNOWN["contrasts"] for word in choice.split("/")}
 DEVICES = frozenset({"car", "phone", "laptop"})
@@ -32,8 +32,7 @@ def kind_of(phrase: Tokens) -> str:
                 t.capital
                 or t.kind is not Kind.WORD
                 or t.low in KIND_NOUNS
-                or kind in DEVICES
-                and t.low in KNOWN["models"]
+                or (kind in DEVICES and t.low in KNOWN["models"])
                 for t in bare(phrase)[at + size :]
             ):
                 return kind

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 
-from msgspec.structs import replace
-
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import FINITE, PREPOSITIONS, WORDS, Form
+from remnant_core.derive.rules.grammar.ellipsis import without_subject
+from remnant_core.derive.rules.grammar.lexicon import PREPOSITIONS, WORDS, Form
 from remnant_core.derive.rules.grammar.phrases import attachments, complement
-from remnant_core.derive.rules.grammar.referents import NOBODY, Discourse, Referent, Sort
+from remnant_core.derive.rules.grammar.referents import NOBODY, Discourse, Sort
 from remnant_core.derive.rules.grammar.segments import Core, Segment, asks, find_core, skip_openers, split
 from remnant_core.derive.rules.grammar.tokens import Token, Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense, Verb, read_verb
@@ -20,6 +19,9 @@ _COORDINATING = frozenset({"and", ",", "then", "or", "so"})
 _TIMES = frozenset({"when", "whenever", "while"})
 # A phrase with no verb that the grammar knows is taken as stated, unless it holds one of these.
 _UNSETTLED = WORDS["modals"] | {"not", "never", "i", "we", "you", "he", "she", "they", "was", "were", "had"}
+_COURTESIES = frozenset(
+    {"need", "needs", "want", "helps", "matters", "asks", "wondering", "relevant", "makes", "forgot"}
+)
 _WONDERING = frozenset({"wondering", "wonder", "know", "sure", "see", "ask", "check", "curious", "asking"})
 
 
@@ -56,16 +58,18 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
         elif link not in _COORDINATING or (link == "," and start < len(tokens) and tokens[start].low in ("i", "we")):
             doubted = link in _UNASSERTED or link in WORDS["conditions"]
         questioning = asks([*tokens, sentence[-1]], start)
-        ordering = not {"always", "never", "please"}.isdisjoint(lows(tokens[:start])) and read_verb(tokens, start, Form.BASE)
+        ordering = not {"always", "never", "please"}.isdisjoint(lows(tokens[:start])) and read_verb(
+            tokens, start, Form.BASE
+        )
         core = None if questioning or ordering else find_core(tokens, start)
         subject = discourse.resolve(tokens[core.start : core.verb_start]) if core else NOBODY
         imperative = implied = False
         if core is None and not questioning:
-            core, subject, imperative = _without_subject(tokens, start, link, previous, discourse, before)
+            core, subject, imperative = without_subject(tokens, start, link, previous, discourse, before)
             implied = not imperative and (previous is None or previous.implied) and link != "who"
         if fragment := core is None:
             doubted |= questioning
-            if _is_adverbial(tokens) and after is not None or not _UNSETTLED.isdisjoint(lows(tokens)):
+            if (_is_adverbial(tokens) and after is not None) or not _UNSETTLED.isdisjoint(lows(tokens)):
                 previous, lead = None, tokens if _is_adverbial(tokens) else []
                 continue
             implied = False
@@ -97,7 +101,9 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
         )
         previous, lead = None if fragment else clause, []
         on_condition = (
-            after is not None and after.link in WORDS["conditions"] and not _wonders(tokens) and not imperative
+            after is not None
+            and after.link in WORDS["conditions"]
+            and not (_wonders(tokens) or imperative or _is_courtesy(after.tokens))
         )
         if not (doubted or supposed or on_condition or clause.words & WORDS["hedges"]):
             yield clause
@@ -113,86 +119,15 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
             discourse.people = [subject]
 
 
-def _without_subject(
-    tokens: Tokens, start: int, link: str, previous: Clause | None, discourse: Discourse, before: Tokens
-) -> tuple[Core | None, Referent, bool]:
-    """A clause that shares the last one's subject, leaves out "I", or gives an order."""
-    if start >= len(tokens):
-        return None, NOBODY, False
-    if link == "who":
-        people = discourse.mentioned(before[-5:])
-        verb = read_verb(tokens, start, FINITE)
-        named = people and before[-1].text in (people[-1].label.split()[-1], *people[-1].noun)
-        return (Core(start, start, verb), people[-1], False) if verb and named else (None, NOBODY, False)
-    if link in ("since", "after") and (verb := read_verb(tokens, start, Form.GERUND)) and link == "since":
-        return Core(start, start, replace(verb, tense=Tense.PERFECT, progressive=False)), discourse.writer, False
-    if link == "," and lows(tokens[start + 1 : start + 2]) == ["me"] and (verb := read_verb(tokens, start, Form.BASE)):
-        return Core(start, start, verb), discourse.writer, True
-    shares = previous is not None and link in ("and", "but", ",", "then") and not previous.imperative
-    if shares and previous and (verb := read_verb(tokens, start, FINITE | Form.GERUND)):
-        form, last = tokens[verb.end - 1].form, previous.verb
-        if tokens[start].form & Form.BASE and (last.modal or last.tense is Tense.FUTURE or "to" in previous.words):
-            if "to" not in previous.words or any(
-                _is_infinitive(previous.tokens, n) for n in range(len(previous.tokens))
-            ):
-                return None, NOBODY, False  # "I want to quit and move to Oslo"
-        if (
-            last.negated
-            and not verb.negated
-            and link != "but"
-            and not (last.shifted or form & Form.PAST or previous.ceased)
-        ):
-            return None, NOBODY, False
-        if last.tense is Tense.USED_TO and link != "but" and tokens[start].form & Form.BASE:
-            verb.tense = Tense.USED_TO
-        if previous.subject.speaks and tokens[start].form == Form.THIRD and tokens[start].low not in ("am", "are"):
-            return None, NOBODY, False
-        if previous.subject.speaks or not (tokens[start].form == Form.BASE or verb.progressive):
-            if not (link == "," and tokens[start].form == Form.BASE and "please" in lows(tokens)):
-                return Core(start, start, verb), previous.subject, False
-    if link in ("", "that", "when", "while", "which", "where", "as"):
-        return None, NOBODY, False
-    if verb := read_verb(tokens, start, Form.PAST | Form.GERUND):
-        if (
-            verb.tense is Tense.PAST
-            and tokens[start].low in ("based", "married", "retired", "engaged")
-            and not tokens[-1].dates
-        ):
-            verb = replace(verb, tense=Tense.PRESENT, passive=True)
-        if not verb.modal and verb.tense is not Tense.FUTURE and not _has_later_verb(tokens[verb.end :]):
-            ordered = tokens[start].form & Form.BASE and tokens[start].lemma != "quit"
-            return Core(start, start, verb), discourse.writer, bool(ordered)
-    elif tokens[start].low in ("been", "gone", "am") and (
-        verb := read_verb(tokens, start, Form.PARTICIPLE | Form.THIRD)
-    ):
-        verb.tense = Tense.PRESENT if tokens[start].low == "am" else Tense.PERFECT
-        return Core(start, start, verb), discourse.writer, False
-    elif verb := read_verb(tokens, start, Form.BASE):
-        told = verb.lemma in ("live", "hate", "own", "drive") or not {"anymore", "any more", "no longer"}.isdisjoint(
-            lows(tokens)
-        )
-        return Core(start, start, verb), discourse.writer, not (told and verb.lemma in _SELF_REPORTS)
-    return None, NOBODY, False
-
-
-_SELF_REPORTS = frozenset({"live", "hate", "own", "drive", "work", "eat", "drink", "smoke", "like", "play", "have"})
-
-
-def _is_infinitive(tokens: Tokens, at: int) -> bool:
-    return tokens[at].low == "to" and at + 1 < len(tokens) and tokens[at + 1].plain and not tokens[at + 1].capital
-
-
-def _has_later_verb(rest: Tokens) -> bool:
-    """ "Living in Rome is a dream" has a subject after all."""
-    return any(
-        t.low in ("is", "was", "has", "would", "will", "can", "sounds", "seems", "makes", "helps", "means")
-        for t in rest
-    )
-
-
 def _wonders(tokens: Tokens) -> bool:
     """After "I wonder", "if" asks a question and sets no condition."""
     return bool(tokens) and tokens[-1].low in _WONDERING
+
+
+def _is_courtesy(tokens: Tokens) -> bool:
+    """ "If that helps" and "in case you need it" set no condition on what they follow."""
+    words = lows(tokens)
+    return words[0] in ("you", "anyone", "that", "it") and not _COURTESIES.isdisjoint(words[1:4])
 
 
 def _vouches(tokens: Tokens) -> bool:

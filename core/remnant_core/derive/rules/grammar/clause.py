@@ -59,7 +59,9 @@ class Clause(Struct, kw_only=True):
     def current(self) -> bool:
         """Whether it tells how things stand, affirmed or denied."""
         verb = self.verb
-        ongoing = verb.progressive or (not verb.negated and self.words & {"since", "for", "always", "life"} and verb.lemma in _DURATIVE)
+        ongoing = verb.progressive or (
+            not verb.negated and self.words & {"since", "for", "always", "life"} and verb.lemma in _DURATIVE
+        )
         present = verb.tense is Tense.PRESENT or (verb.tense is Tense.PERFECT and bool(ongoing))
         return present and not (verb.modal or self.imperative or self.conditional or self.passing)
 

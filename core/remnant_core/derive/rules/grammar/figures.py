@@ -38,7 +38,7 @@ def _shape(token: Token, before: str, following: Token | None) -> str:
     if low in ("once", "twice"):
         return "time"
     unit = singular(following.low) if following is not None and following.plain and following.kind is Kind.WORD else ""
-    return _shape_of_number(token, before, unit) if token.kind is Kind.NUMBER or (low == "one" and unit) else ""
+    return _shape_of_number(token, before, unit) if token.kind is Kind.NUMBER else ""
 
 
 def _shape_of_number(token: Token, before: str, unit: str) -> str:

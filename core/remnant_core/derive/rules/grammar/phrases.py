@@ -75,7 +75,7 @@ def leading_name(phrase: Tokens) -> Tokens:
 def is_vague(phrase: Tokens) -> bool:
     """Whether it leans on its context, so that a fact made of it would not stand alone."""
     phrase = phrase[:-1] if len(phrase) > 1 and phrase[-1].low == "more" and phrase[0].plain else phrase
-    return not phrase or any(token.low in _VAGUE and not token.capital for token in phrase)
+    return not phrase or any(token.low in _VAGUE and not token.capital and token.kind is Kind.WORD for token in phrase)
 
 
 def is_clock(token: Token) -> bool:
@@ -107,6 +107,8 @@ def complement(rest: Tokens) -> list[Token]:
             break
         if token.capital or token.low not in ADVERBS:
             kept.append(token)
+    for amount in (["a", "lot", "of"], ["lots", "of"], ["loads", "of"], ["plenty", "of"]):
+        kept = kept[len(amount) :] if [token.low for token in kept[: len(amount)]] == amount else kept
     while kept and kept[-1].low in (",", "and", "but", "so", "or", "that"):
         kept.pop()
     return kept
@@ -121,14 +123,16 @@ def _goes_on_listing(tail: Tokens) -> bool:
 
 
 def attachments(words: Tokens) -> list[tuple[str, list[Token]]]:
-    """The object, under "", then each preposition with its phrase. A date that follows a noun is a phrase of its own."""
+    """The object, under "", then each preposition with its phrase. A date after a noun is a phrase of its own."""
     groups: list[tuple[str, list[Token]]] = [("", [])]
     for token in words:
         if (token.low in PREPOSITIONS or token.low == "not") and not token.capital:
             groups.append((token.low, []))
         elif token.low in ("every", "each", "once", "twice", "most", "daily", "weekly") and groups[-1][1]:
             groups.append(("every", [token]))
-        elif token.kind is Kind.DATE and (groups[-1][1] or len(groups) == 1):
+        elif (token.kind is Kind.DATE and (groups[-1][1] or len(groups) == 1)) or (
+            token.low in ("last", "this", "next") and groups[-1][1] and groups[-1][1][-1].plain
+        ):
             groups.append(("when", [token]))
         else:
             groups[-1][1].append(token)

@@ -71,6 +71,8 @@ class Discourse:
                 return self.writer
             case ["he" | "she" | "him" | "her" as pronoun]:
                 return self._person(pronoun)
+            case ["one" | "some" | "half" | "most", "of", *_]:
+                return NOBODY
             case ["it"]:
                 return self.thing or NOBODY
             case ["my" | "our" | "the" | "this", noun] if noun in _TEAMS:
@@ -83,7 +85,7 @@ class Discourse:
         if words[0] in _OWNERS and len(words) > 1:
             owner = {"my": self.writer, "our": self.group, "the": self.group}.get(words[0]) or self._person(words[0])
             return self._belonging(owner, phrase[1:], owned=words[0] != "the")
-        if words[0] in ("a", "an", "some", "another"):
+        if words[0] in ("a", "an", "some", "another", "one", "half", "most"):
             return NOBODY
         if words[0] in WORDS["women"] | WORDS["men"]:
             return self._belonging(self.writer, phrase, owned=True)
@@ -151,6 +153,9 @@ class Discourse:
             before = tokens[at - 1].low if at else ""
             after = tokens[end] if end < len(tokens) else None
             aside = before in ("in", "at", "to", "from", "on", "the", "a", "for", "of", "hey", "hi", "thanks", ",")
+            aside = aside and not (
+                at > 1 and tokens[at - 2].lemma in ("hear", "talk", "speak", "message", "text", "email")
+            )
             aside = aside or (at <= 1 and after is not None and after.low in (",", "!"))
             compound = after is not None and after.plain and not after.form and not tokens[end - 1].capital
             if not compound and not (tokens[at].capital and aside):

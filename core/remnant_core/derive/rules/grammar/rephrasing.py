@@ -14,13 +14,29 @@ _PLACES = frozenset({"job", "place", "flat", "house", "home", "apartment", "role
 
 def rephrased(tokens: list[Token]) -> list[Token]:
     tokens = [token for at, token in enumerate(tokens) if token.low != "." or at == len(tokens) - 1]
-    for step in (_appositions, _labelled_value, _as_a, _where_i, _cleft):
+    for step in (_polite_order, _appositions, _labelled_value, _as_a, _where_i, _cleft):
         tokens = step(tokens)
     return tokens
 
 
 def _said(text: str, beside: Token) -> list[Token]:
     return [replace(word(piece, beside), kind=Kind.WORD if piece.isalpha() else Kind.MARK) for piece in text.split()]
+
+
+def _polite_order(tokens: list[Token]) -> list[Token]:
+    """ "Can you answer in French from now on?" and "could you note that ...?" are orders."""
+    at, words = skip_openers(tokens, 0), lows(tokens)
+    if words[at : at + 1] not in (["can"], ["could"], ["would"], ["will"]) or words[at + 1 : at + 2] != ["you"]:
+        return tokens
+    asked = [token for token in tokens[at + 2 :] if token.low != "?"]
+    opening = [low for low in lows(asked) if low != "please"][:2]
+    lasting = not (WORDS["now"] - {"now", "instead"}).isdisjoint(words) or opening[:1] in (["always"], ["stop"])
+    noting = opening[:1] in (["note that"], ["remember"]) and opening[1:] in (["that"], ["i"], ["my"], ["we"], ["our"])
+    return (
+        [*tokens[:at], *asked]
+        if asked and (lasting or noting or opening in (["update", "my"], ["change", "my"]))
+        else tokens
+    )
 
 
 def _appositions(tokens: list[Token]) -> list[Token]:
@@ -45,22 +61,24 @@ def _appositions(tokens: list[Token]) -> list[Token]:
 def _labelled_value(tokens: list[Token]) -> list[Token]:
     """ "Got a new number: 555 0199" goes on "; my number is 555 0199"."""
     words = lows(tokens)
-    if "new" not in words and "updated" not in words:
+    start = end = next((at + 1 for at, low in enumerate(words) if low in ("new", "updated", "different")), 0)
+    if not start:
         return tokens
-    start = end = words.index("new" if "new" in words else "updated") + 1
     while end < len(tokens) and end - start < 4 and tokens[end].plain and not tokens[end].capital:
         end += 1
-    joint = end + 2 * (words[end : end + 2] == ["for", "me"])
+    joint = end + 2 * (words[end : end + 2] == ["for", "me"]) + (words[end : end + 1] == ["now"])
     if end == start or joint + 1 >= len(tokens) or words[joint] not in _INTRODUCING or words[end - 1] in _PLACES:
         return tokens
+    if words[joint + 1 : joint + 4] in (["her", "name", "is"], ["his", "name", "is"]) and joint + 4 < len(tokens):
+        tokens = [*tokens[: joint + 1], *tokens[joint + 4 :]]
     value = tokens[joint + 1]
     mine = start == 1 or words[start - 2] in ("my", "our", "a", "the", *_INTRODUCING)
     wanted = not {"need", "want", "should", "would", "for", "your"}.isdisjoint(words[:start])
     if not mine or wanted or (value.kind is Kind.WORD and not value.capital) or find_core(tokens, joint + 1):
         return tokens
     owner = "the" if "the" in words[start - 2 : start] else "my"
-    label = [replace(token, start=value.start, end=value.start) for token in tokens[start - 1 : end]]
-    return [*tokens[:joint], *_said(f"; {owner}", value), *label, *_said("is", value), *tokens[joint + 1 :]]
+    label = [replace(token, start=value.start, end=value.start) for token in tokens[start:end]]
+    return [*tokens[:joint], *_said(f"; {owner} new", value), *label, *_said("is", value), *tokens[joint + 1 :]]
 
 
 def _as_a(tokens: list[Token]) -> list[Token]:

@@ -74,7 +74,7 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
     first = tokens[at]
     if first.low in _SUBJECT_PRONOUNS and (verb := read_verb(tokens, at + 1, FINITE)):
         return Core(at, at + 1, verb)
-    if not (first.plain or first.low in DETERMINERS or first.low == "me"):
+    if not (first.plain or first.low in DETERMINERS or first.low in ("me", "one")):
         return None
     if first.low in ("got", "been", "had", "went", "was") or (
         first.form & Form.PAST
@@ -82,15 +82,22 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
         and first.low not in ("preferred", "expected", "estimated")
     ):
         return None
-    if first.form and at + 1 < len(tokens) and not tokens[at + 1].plain and tokens[at + 1].low not in _AUXILIARIES:
-        if tokens[at + 1].low not in ADVERBS or not first.form & Form.BASE:
-            return None
+    second = tokens[min(at + 1, len(tokens) - 1)]
+    noun_like = second.plain or second.low in _AUXILIARIES or (second.low in ADVERBS and first.form & Form.BASE)
+    if first.form and not noun_like:
+        return None
     for end in range(at + 1, min(at + _LONGEST_SUBJECT, len(tokens) - 1) + 1):
         last, token = tokens[end - 1], tokens[end]
         if last.plain or last.low in ("i", "me"):
-            plural = last.low == "i" or (last.low.endswith("s") and not last.capital)
+            plural = last.low in ("i", "people") or (last.low.endswith("s") and not last.capital)
             verb = read_verb(tokens, end, FINITE if plural or token.low in _AUXILIARIES else Form.THIRD | Form.PAST)
-            if verb and not _is_still_the_subject(tokens, end):
+            stranded = (
+                verb is not None
+                and verb.end == end + 1
+                and token.form == Form.THIRD
+                and all(t.kind is Kind.MARK for t in tokens[verb.end : verb.end + 1])
+            )
+            if verb and not (stranded and token.plain) and not _is_still_the_subject(tokens, end):
                 return Core(at, end, verb)
         joins = token.low == "and" and end + 1 < len(tokens) and (tokens[end + 1].low == "i" or first.low == "me")
         inner = (
@@ -185,7 +192,7 @@ def _opens(tokens: Tokens, at: int) -> bool:
         return True
     if low == "," and (tokens[start].low in ("been", "got") or tokens[at + 1].low in ("no", "not")):
         return True
-    if low in ("since", "after"):
+    if low == "since":
         return bool(tokens[start].form & Form.GERUND)
     if low not in (",", "and", "so", "then") or not (
         verb := read_verb(tokens, start, (FINITE | Form.GERUND) if low == "," else FINITE)
@@ -221,5 +228,9 @@ def _embeds(tokens: Tokens, at: int, current: Segment) -> bool:
         return False
     if low in ("i", "we", "he", "she", "they"):
         return before != "and"
-    reports = before in WORDS["factive"] or before in WORDS["reporting"] - {"write", "quote", "goes", "reads"} or before in ("think", "know", "guess", "hope")
+    reports = (
+        before in WORDS["factive"]
+        or before in WORDS["reporting"] - {"write", "quote", "goes", "reads"}
+        or before in ("think", "know", "guess", "hope")
+    )
     return (reports or low in ("you", "it")) and find_core(tokens, at) is not None and before not in _AUXILIARIES

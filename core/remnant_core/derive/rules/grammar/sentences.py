@@ -12,9 +12,10 @@ _NOT_PROSE = re.compile(
 _LONG_QUOTATION = re.compile(r'"[^"]{0,4000}"|“[^“”]{0,4000}”')
 # "Here is the mail she sent:" hands the floor to someone else for the rest of the message.
 _HANDOVER = re.compile(
-    r"\b(?:wrote|writes|said|says|sent(?: me)?|reads|following|below|forwarded message|translate|proofread|rewrite|rephrase"
-    r"|summari[sz]e|edit|(?:this|the|his|her|their|an?) (?:\w+ )?(?:e-?mail|message|letter|text|review|post|note|bio|draft"
-    r"|essay|story|poem|sentence|paragraph|transcript|lyrics|quote|line|script|dialogue))\b[^\n.:!?]{0,50}:(?=\s)",
+    r"\b(?:wrote|writes|said|says|sent(?: me)?|reads|following|below|forwarded message|translate|proofread|rewrite"
+    r"|rephrase|summari[sz]e|edit|(?:this|the|his|her|their|an?) (?:\w+ )?(?:e-?mail|message|letter|text|review|post"
+    r"|note|bio|draft|essay|story|poem|sentence|paragraph|transcript|lyrics|quote|line|script|dialogue))"
+    r"\b[^\n.:!?]{0,50}:(?=\s)",
     re.IGNORECASE,
 )
 _END = re.compile(r"[.!?…。！？]+[\"”')]*(?=\s|$)|\n|[\U0001f300-\U0001faff]")

@@ -34,7 +34,9 @@ class Token(Struct, eq=False):
     @property
     def plain(self) -> bool:
         """Whether it can be part of a noun phrase's content."""
-        return self.kind not in (Kind.MARK, Kind.DATE) and (self.capital or self.low not in _STRUCTURAL)
+        return self.kind not in (Kind.MARK, Kind.DATE) and (
+            self.capital or self.kind is Kind.NUMBER or self.low not in _STRUCTURAL
+        )
 
 
 Tokens = Sequence[Token]
@@ -56,17 +58,41 @@ _RESPELT = {
     **{f"{aux}nt": f"{aux} not" for aux in ("do", "does", "did", "is", "are", "was", "have", "has")},
     **dict.fromkeys(("can't", "cant", "cannot"), "can not"),
     **dict.fromkeys(("won't", "wont"), "will not"),
-    **{"im": "I am", "ive": "I have", "weve": "we have", "let's": "let us", "lets": "let us", "its": "it is"},
-    **{"gonna": "going to", "wanna": "want to", "u": "you", "ur": "your", "pls": "please", "plz": "please"},
-    **{"@": "at", "->": "to", "→": "to", "=": "is", "bc": "because", "w": "with", "rn": "currently"},
+    "im": "I am",
+    "ive": "I have",
+    "weve": "we have",
+    "let's": "let us",
+    "lets": "let us",
+    "its": "it is",
+    "gonna": "going to",
+    "wanna": "want to",
+    "u": "you",
+    "ur": "your",
+    "pls": "please",
+    "plz": "please",
+    "@": "at",
+    "->": "to",
+    "→": "to",
+    "=": "is",
+    "bc": "because",
+    "w": "with",
+    "rn": "currently",
 }
-_NUMBER_WORDS = frozenset(
-    "two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty fifty hundred noon midnight".split()  # noqa: SIM905
-)
+_NUMBER_WORDS = WORDS["numbers"]
 _SPECIAL = ("openers", "pretence", "conditions", "jokes", "bygone", "passing")
 _PHRASES = {entry for entry in FUNCTION_WORDS.union(*(WORDS[name] for name in _SPECIAL)) if " " in entry}
 # These hold a subject or a verb of their own, so they are looked for but left in pieces.
-_PHRASES -= {"i once", "we once", "when i was", "when we were", "as a student", "my character", "as a kid", "in college", "you know"}
+_PHRASES -= {
+    "i once",
+    "we once",
+    "when i was",
+    "when we were",
+    "as a student",
+    "my character",
+    "as a kid",
+    "in college",
+    "you know",
+}
 _PHRASE_STARTS = {tuple(phrase.split()[:2]) for phrase in _PHRASES}
 _LONGEST_PHRASE = 5
 
@@ -92,8 +118,11 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
             tokens += _read(found.group(), Kind[(found.lastgroup or "").upper()], start + first, start + at)
     _settle_apostrophes(tokens)
     tokens = _join_phrases(tokens)
-    for before, token in zip((None, *tokens), tokens, strict=False):
-        opening = before is None or before.low in (":", "-", "—", "–")
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token.low == "one" and after.plain and before.low not in ("this", "that", "the", "no", "which", "a"):
+            token.kind = Kind.NUMBER
+    for at, token in enumerate(tokens):
+        opening = at == 0 or tokens[at - 1].low in (":", "-", "—", "–")
         if token.capital and (opening or token.text.isupper()) and token.low not in ("us", "it", "go"):
             token.capital = not (token.form or token.low in _STRUCTURAL or token.low in _NOT_NAMES)
         elif token.capital and opening:
@@ -105,8 +134,14 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
             and not token.capital
             and token.low not in _STRUCTURAL
         ):
-            following = tokens[tokens.index(token) + 1 :][:1]
-            token.capital = bool(following and following[0].capital and not token.form and token.low != "new" and token.low not in WORDS["openers"])
+            following = tokens[at + 1 : at + 2]
+            token.capital = bool(
+                following
+                and following[0].capital
+                and not token.form
+                and token.low != "new"
+                and token.low not in WORDS["openers"]
+            )
         if token.capital:
             token.form = NO_FORM
     return tokens

@@ -76,7 +76,9 @@ def _is_auxiliary(token: Token, following: Token, expected: Form) -> bool:
 def _skip_adverbs(tokens: Tokens, at: int, verb: Verb) -> int:
     while at < len(tokens) and not tokens[at].capital:
         low = tokens[at].low
-        if low in NEGATIONS:
+        if low == "rather" and verb.modal == "would":
+            verb.modal = "would rather"
+        elif low in NEGATIONS:
             verb.negated = True
         elif (
             low not in ADVERBS
@@ -114,6 +116,10 @@ def _folds(phrase: str, second: Token, verb: Verb, has_object: bool) -> bool:
         verb.tense, verb.progressive = Tense.FUTURE, False
     elif done and phrase in _STARTING | _STOPPING:
         verb.tense, verb.shifted, verb.negated = Tense.PRESENT, True, phrase in _STOPPING
+    elif phrase == "have to" and verb.negated:
+        return False
+    elif phrase == "try to" and verb.progressive:
+        return second.lemma == "learn"
     else:
         return phrase in _TRANSPARENT and (done or phrase != "have to")
     return True

@@ -4,7 +4,7 @@ from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import ADVERBS, MODALS, PREPOSITIONS, Form, third_person
 from remnant_core.derive.rules.grammar.phrases import is_vague
 from remnant_core.derive.rules.grammar.referents import Sort
-from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, join_words
+from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, join_words, word
 from remnant_core.derive.rules.grammar.verbs import Tense
 from remnant_core.text.dates import Lean
 from remnant_core.text.periods import Grain
@@ -35,7 +35,7 @@ def retell(clause: Clause, rest: Tokens | None = None) -> str:
     told = standalone(clause) if rest is None else rest
     date = next((token for token in clause.tokens if clause.date in token.dates.values()), None)
     if date is not None and clause.date is not None and not any(token.dates for token in clause.rest):
-        told = [*told, *clause.tokens[max(0, clause.tokens.index(date) - 1) :][:1] * ("since" in clause.words), date]
+        told = [*told, *[word("since", date)] * ("since" in clause.words), date]
     return sentence(clause.subject.label, _verb(clause), phrase(told, clause.lean))
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.beliefs import Belief, stems
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.phrases import conjuncts
+from remnant_core.derive.rules.grammar.lexicon import WORDS
+from remnant_core.derive.rules.grammar.phrases import conjuncts, is_name
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows
+from remnant_core.derive.rules.grammar.verbs import Tense
 from remnant_core.facts.model import FactType
 from remnant_core.text.wordlists import load_words
 
@@ -33,15 +35,17 @@ def endings(clause: Clause, beliefs: list[Belief]) -> Iterator[Claim]:
             matches = _named(item, [belief for belief in beliefs if _ends(manner, belief)])
             if matches and (
                 len(matches) == 1
-                or len(matches) <= 3
-                and frozenset.intersection(*(b.topic for b in matches))
-                and all(b.value & matches[0].value for b in matches)
+                or (
+                    len(matches) <= 3
+                    and frozenset.intersection(*(b.topic for b in matches))
+                    and all(b.value & matches[0].value for b in matches)
+                )
             ):
                 yield from (belief.claim for belief in matches)
 
 
 def _named(phrase: Tokens, beliefs: list[Belief]) -> list[Belief]:
-    """The facts that a phrase stands for: by their value, else by any of their words, else by a name that they share."""
+    """The facts that a phrase stands for: by their value, else by their words, else by a shared name."""
     named = stems(phrase) - _CUES["wrappers"]
     names = stems([token for token in phrase if token.capital])
     if not named:
@@ -87,7 +91,7 @@ def _targets(clause: Clause) -> Iterator[tuple[str, Tokens]]:
         for manner in ("parting", "quitting", "leaving", "tiring", "finishing"):
             # What is dropped or stopped somewhere is an accident or a pause.
             literal = clause.says("drop", "stop", "remove", "delete", "close", "kill") and (
-                clause.has("on", "over", "in", "at", "by") or lows(first)[:1] == ["my"] and clause.says("drop")
+                clause.has("on", "over", "in", "at", "by") or (lows(first)[:1] == ["my"] and clause.says("drop"))
             )
             if (
                 said & _CUES[manner]
@@ -99,6 +103,10 @@ def _targets(clause: Clause) -> Iterator[tuple[str, Tokens]]:
                 yield manner, first
         if said & _CUES["dying"] or (verb.passive and said & (_CUES["parting"] | _CUES["quitting"])):
             yield "dying", [token for token in clause.subject_words if token.plain or token.low == "'s"]
+        if any(f"{verb.lemma} {' '.join(words[-size:])}" in _CUES["set aside"] for size in (1, 2)):
+            yield "quitting", [token for token in clause.object if token.low not in ("lapse", "expire", "go", "aside")]
+        if clause.says("lose") and clause.subject.speaks and not clause.has("for", "in", "at", "on") and is_name(first):
+            yield "mourning", first
     restricted = [
         preposition for preposition, _ in phrases[1:] if preposition not in ("because of", "due to", "since", "after")
     ]
@@ -108,7 +116,20 @@ def _targets(clause: Clause) -> Iterator[tuple[str, Tokens]]:
         activity = [*clause.verb_words[-1:], *clause.rest] if verb.lemma not in _CUES["light verbs"] else first
         yield "ceasing", activity
         if not restricted:
-            yield "tiring" if verb.modal or verb.lemma in _CUES["feeling"] else "ceasing", first
+            yield (
+                "tiring"
+                if verb.modal or verb.lemma in _CUES["feeling"]
+                else "leaving"
+                if clause.says("work")
+                else "ceasing",
+                first,
+            )
+        if clause.says("be") and clause.object and not clause.has("in", "at", "on"):
+            yield "leaving", clause.object
+    if clause.says("decide") and clause.news:
+        yield "quitting", clause.after("against")
+    if verb.negated and clause.words & {"after all", "anymore"} and (verb.tense is Tense.FUTURE or verb.progressive):
+        yield "finishing", first
     if _lifts_a_rule(clause):
         yield (
             "lifting",
@@ -130,7 +151,7 @@ def _targets(clause: Clause) -> Iterator[tuple[str, Tokens]]:
     yield (
         "quitting",
         clause.after("instead of", "rather than")
-        if clause.changed or clause.news and clause.says(*_CUES["switching"])
+        if clause.changed or (clause.news and clause.says("adopt", "choose", "pick", *_CUES["switching"]))
         else (),
     )
     tokens = lows(clause.tokens)
@@ -175,6 +196,8 @@ def _lifts_a_rule(clause: Clause) -> bool:
 def _ends(manner: str, belief: Belief) -> bool:
     """Selling a guitar ends having one; it does not end playing or liking it."""
     predicate = belief.claim.predicate
+    if manner == "mourning":
+        return predicate.startswith("pet_")
     if manner == "resuming":
         return predicate.startswith("not_")
     if belief.kind is FactType.INSTRUCTION and manner != "quitting":
@@ -183,6 +206,12 @@ def _ends(manner: str, belief: Belief) -> bool:
         return False
     if belief.kind is FactType.PREFERENCE:
         return manner == "tiring"
+    if (
+        belief.kind is FactType.RELATIONSHIP
+        and predicate not in ("partner", "roommate")
+        and not predicate.startswith(("pet_", "owner of"))
+    ):
+        return manner == "dying" and belief.claim.predicate in WORDS["sole relations"] - {"mother", "father"}
     if predicate in _WORK:
         return manner in ("leaving", "dying")
     if manner == "parting":

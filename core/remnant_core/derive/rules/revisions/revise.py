@@ -59,28 +59,23 @@ def _under_their_name(finding: Finding, clause: Clause, known: Beliefs) -> Findi
 
 def _concerned(clause: Clause) -> list[str]:
     """Whose facts it may change: what a sister gives up, the writer has not."""
-    subject, ours = clause.subject, [clause.discourse.writer.key, clause.discourse.group.key]
+    subject, words = clause.subject, lows(clause.subject_words)
+    ours = [clause.discourse.writer.key, clause.discourse.group.key]
     if subject.sort is Sort.PERSON:
         return [subject.key, *ours] if _reaches_us(clause) else [subject.key]
-    if subject.sort is Sort.NAME:
-        return [subject.key, *ours] if _reaches_us(clause) or not clause.object or clause.says("be") else [subject.key]
+    if subject.sort is Sort.NAME:  # it may be the very thing that is over, or a plain noun that opens the sentence
+        is_topic = not clause.object or clause.says("be", "approve")
+        return [subject.key, *ours] if is_topic or _reaches_us(clause) else [subject.key]
     if subject.sort is Sort.THING and subject.owner and not subject.owner.speaks:
         return [subject.owner.key]
-    if (
-        lows(clause.subject_words)[:1] in (["a"], ["an"], ["some"], ["you"], ["your"], ["his"], ["her"], ["their"])
-        and not clause.verb.modal
-        and not clause.verb.negated
-    ):
-        return []
-    if not clause.verb.lemma and not {"a", "his", "her", "their", "your"}.isdisjoint(lows(clause.tokens[:1])):
-        return []
-    if (
-        subject.sort is Sort.UNKNOWN
-        and lows(clause.subject_words) in (["he"], ["she"], ["they"])
-        and not _reaches_us(clause)
-    ):
+    if subject.sort is not Sort.UNKNOWN or _reaches_us(clause):
+        return ours
+    if words in (["he"], ["she"], ["they"]):  # "they moved the deadline to Friday"
         return ours if clause.has("to") and lows(clause.object)[:1] in (["the"], ["it"]) else []
-    return ours
+    if words == ["you"]:
+        return ours if clause.verb.modal or clause.verb.negated else []
+    others = not words and lows(clause.tokens)[0] in ("a", "an", "one", "some", "his", "her", "their", "your")
+    return ours if words in ([], ["it"], ["everything"]) and not others else []
 
 
 def _reaches_us(clause: Clause) -> bool:
@@ -97,7 +92,11 @@ def _update(clause: Clause, old: Belief) -> Finding:
         and len(standalone(clause)) == len(clause.rest)
     )
     said = phrase(
-        [token for token in (clause.sentence if len(clause.sentence) <= 2 * _LONGEST_UPDATE else clause.tokens) if token.kind is not Kind.MARK or token.low == ","],
+        [
+            token
+            for token in (clause.sentence if len(clause.sentence) <= 2 * _LONGEST_UPDATE else clause.tokens)
+            if token.kind is not Kind.MARK or token.low == ","
+        ],
         clause.lean,
         verbatim=True,
     )

@@ -4,10 +4,12 @@ A long history holds many facts that share a word with any sentence. So the clau
 known fact is about, and must name most of that.
 """
 
+import re
 from itertools import pairwise
 
 from msgspec import Struct
 
+from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.beliefs import Belief, stems
 from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.frames.vocabulary import CONTRASTS, kind_of
@@ -28,21 +30,33 @@ _SHORT_SENTENCE = 20
 class _Said(Struct, frozen=True):
     clause: Clause
     figures: Figures
+    nearby: Figures  # with those that trail it: "..., up from 5"
     topic: frozenset[str]  # what the clause is about, apart from its figures and its words of change
     context: frozenset[str]  # the same, of the sentence if that is short
 
 
 def superseded(clause: Clause, findings: list[Finding], beliefs: list[Belief]) -> Belief | None:
     """The one known fact that the clause gives a new value to. With two as likely, neither."""
+    if older := _other_version(findings, beliefs):
+        return older
     nearby = clause.sentence if len(clause.sentence) <= _SHORT_SENTENCE else clause.tokens
     if not _tells_of_change(clause, nearby):
         return None
-    slots = {(f.claim.subject, f.claim.predicate) for f in findings if f.claim and (f.one or f.ends)}
+    slots = {
+        (f.claim.subject, f.claim.predicate)
+        for f in findings
+        if f.claim and (f.one or f.claim.predicate.startswith("uses_"))
+    }
     if any((belief.claim.subject, belief.claim.predicate) in slots for belief in beliefs):
         return None  # the slot settles it
+    if shortened := [
+        belief for belief in beliefs if any(belief.claim.predicate.endswith(f" {slot}") for _, slot in slots)
+    ]:
+        # "The username is now ..." takes up the one username known.
+        return shortened[0] if len(shortened) == 1 else None
     # In the past tense a date tells when it changed, unless it is what it changed to.
     new = figures(clause.tokens, dates_after=("to", "until", "till", "for") if clause.happened else None)
-    said = _Said(clause, new, _topic(clause.tokens) - new.keys(), _topic(nearby))
+    said = _Said(clause, new, figures(nearby), _topic(clause.tokens) - new.keys(), _topic(nearby))
     scores = [
         (max(_new_figure(said, belief), _new_name(said, belief), _new_choice(said, belief)), belief)
         for belief in beliefs
@@ -52,10 +66,23 @@ def superseded(clause: Clause, findings: list[Finding], beliefs: list[Belief]) -
     return best[0][1] if len(best) == 1 or (best and best[0][0] > best[1][0]) else None
 
 
+def _other_version(findings: list[Finding], beliefs: list[Belief]) -> Belief | None:
+    """Whoever is on React 18 is no longer on React 17."""
+
+    def product(claim: Claim | None) -> tuple[str, ...]:
+        versioned = claim and claim.predicate.startswith("uses") and re.fullmatch(r"(.+) v?[\d.]+", claim.object or "")
+        return (claim.subject, claim.predicate, versioned[1].lower()) if claim and versioned else ()
+
+    products = {product(finding.claim) for finding in findings} - {()}
+    return next((belief for belief in beliefs if product(belief.claim) in products), None) if products else None
+
+
 def _tells_of_change(clause: Clause, nearby: Tokens) -> bool:
     verb = clause.verb
     resolved = (clause.imperative or verb.tense is Tense.FUTURE) and clause.changed and not verb.negated
     if not (clause.holds or clause.news or resolved) or clause.additional or verb.lemma in _CUES["intending"]:
+        return False
+    if verb.passive and clause.subject.speaks and clause.holds:  # "I'm stressed about ..."
         return False
     words = lows(nearby)
     cues = (*words, *map(" ".join, pairwise(words)), *(token.lemma for token in nearby if token.lemma != token.low))
@@ -78,10 +105,16 @@ def _new_figure(said: _Said, belief: Belief) -> int:
     if not shapes and not (loosely and set().union(*new.values()) - set().union(*old.values())):
         return 0
     topic = belief.topic - _NO_TOPIC - belief.coded
-    shared, unexplained = topic & said.context, said.topic - topic - {said.clause.verb.lemma}
+    shared = (topic & said.context) - (old.keys() & _CUES["common shapes"])
+    agent = stems(said.clause.subject_words) if said.clause.object and said.clause.happened else frozenset()
+    unexplained = said.topic - topic - agent - {said.clause.verb.lemma}
     if not unexplained and any(shape not in _CUES["common shapes"] for shape in shapes):
         return 1 + 2 * len(shared)  # nothing else is measured in kilograms or in engineers
-    recalled = any(old[shape] & new.get(shape, set()) for shape in old)
+    recalled = any(old[shape] & said.nearby.get(shape, set()) for shape in old.keys() - {"date"})
+    if recalled and shared and "from" in said.clause.words:
+        return 5
+    if not unexplained and not shared and shapes == ["money"] and _is_near(old["money"], new["money"]):
+        return 1  # "they bumped me up to 54,000"
     rest = topic - shared - old.keys() - _CUES["doing"]
     # "My work email" is not "my email", and "the car budget" is not "the kitchen budget".
     narrower = unexplained & stems(said.clause.subject_words if not said.clause.subject.animate else said.clause.object)
@@ -90,10 +123,21 @@ def _new_figure(said: _Said, belief: Belief) -> int:
     return 2 * len(shared) + 3 * recalled
 
 
+def _is_near(old: set[str], new: set[str]) -> bool:
+    """Whether two large sums are close enough to be one thing before and after a change."""
+    sums = [
+        float(found.group()) * (1000 if text.endswith("k") else 1)
+        for text in (*old, *new)
+        if (found := re.search(r"\d+(?:\.\d+)?", text))
+    ]
+    return len(sums) == 2 and min(sums) >= 500 and max(sums) <= 1.3 * min(sums)
+
+
 def _new_name(said: _Said, belief: Belief) -> int:
     """The same thing is said, with "now" or "instead", of another name or object."""
     clause = said.clause
-    lasting = belief.kind in (FactType.GOAL, FactType.CONSTRAINT, FactType.PREFERENCE, FactType.RELATIONSHIP)
+    lasting = belief.kind in (FactType.GOAL, FactType.CONSTRAINT, FactType.RELATIONSHIP)
+    lasting |= belief.kind is FactType.PREFERENCE and not clause.says("prefer")
     marked = (clause.changed and not clause.verb.shifted) or "instead" in clause.words or _turned(clause)
     if lasting or not marked or belief.claim.predicate == "has" or belief.figures.keys() - {"code"}:
         return 0
@@ -106,7 +150,11 @@ def _new_name(said: _Said, belief: Belief) -> int:
         return 0
     if (purpose := frame - _CUES["doing"] - {clause.verb.lemma}) and purpose <= said.topic:
         return len(purpose)
-    exclusive = clause.verb.lemma in _CUES["exclusive"] or "instead" in clause.words
+    exclusive = (
+        clause.verb.lemma in _CUES["exclusive"]
+        or "instead" in clause.words
+        or bool(names and _same_preposition(clause, belief))
+    )
     return int(exclusive and frame == {clause.verb.lemma})
 
 
@@ -117,8 +165,14 @@ def _new_choice(said: _Said, belief: Belief) -> int:
     if not chosen and not (clause.changed and not clause.verb.shifted and clause.holds):
         return 0
     if belief.claim.predicate.startswith("uses_"):
-        named = clause.says("be", "") and not clause.subject.label and not stems(clause.object) & belief.value
-        return 2 * (named and f"uses_{kind_of(clause.object)}".replace(" ", "_") == belief.claim.predicate)
+        tool = (
+            clause.object
+            if clause.says("be", "") and not clause.subject.label
+            else clause.after("by", "through", "via")
+        )
+        return 2 * (
+            f"uses_{kind_of(tool)}".replace(" ", "_") == belief.claim.predicate and not stems(tool) & belief.value
+        )
     topic = belief.topic - _NO_TOPIC
     if len(chosen) > 1 and singular(chosen[-1].low) in topic and not stems(chosen) <= topic and len(topic) <= 4:
         return 2
@@ -129,5 +183,12 @@ def _new_choice(said: _Said, belief: Belief) -> int:
     return 0
 
 
+def _same_preposition(clause: Clause, belief: Belief) -> bool:
+    """ "Swims at" and "swim at", as opposed to a verb that can have any number of objects."""
+    return clause.particle in ("at", "for") and belief.claim.predicate.endswith(f"_{clause.particle}")
+
+
 def _turned(clause: Clause) -> bool:
-    return clause.news and (clause.verb.lemma in _CUES["switching"] or (clause.says("go") and clause.has("back", "over")))
+    return clause.news and (
+        clause.verb.lemma in _CUES["switching"] or (clause.says("go") and clause.has("back", "over"))
+    )
