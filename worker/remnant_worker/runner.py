@@ -16,6 +16,7 @@ from remnant_core.work.checkpoints import Checkpoints, Claim
 from remnant_core.work.dead_letters import Outcome
 from remnant_core.work.jobs import Job
 from remnant_core.work.stages import StageName
+from remnant_worker.cancelling import cancel
 from remnant_worker.stages import Stage
 
 log = structlog.get_logger()
@@ -56,9 +57,7 @@ class Runner:
         """Let running jobs end, then hand back what the rest hold, so that no stream waits for a lease to run out."""
         if self._jobs:
             _, unfinished = await asyncio.wait(self._jobs, timeout=seconds)
-            for task in unfinished:
-                task.cancel()
-            await asyncio.gather(*unfinished, return_exceptions=True)
+            await cancel(unfinished)
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._jobs.discard(task)
@@ -75,8 +74,7 @@ class Runner:
                         raise LeaseLost("The lease ran out.")
             work.result()
         except (LeaseLost, asyncio.CancelledError):
-            work.cancel()
-            await asyncio.gather(work, return_exceptions=True)
+            await cancel([work])
             log.warning("job given up")
             with suppress(RemnantError):
                 await self._checkpoints.release(job)

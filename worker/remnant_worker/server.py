@@ -25,6 +25,7 @@ from remnant_core.work.checkpoints import Checkpoints
 from remnant_core.work.presence import HEARTBEAT, adopt_store, report_alive, report_gone
 from remnant_core.work.stages import StageName
 from remnant_core.work.wakeups import Wakeups
+from remnant_worker.cancelling import cancel
 from remnant_worker.runner import Runner
 from remnant_worker.stages.consolidate import ConsolidateStage
 from remnant_worker.stages.embed import EmbedStage
@@ -106,8 +107,7 @@ async def _serve(settings: Settings) -> None:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(duty) for duty in duties]
             await stopping.wait()
-            for task in tasks:
-                task.cancel()
+            await cancel(tasks)
         await asyncio.gather(*(runner.drain(_DRAIN_SECONDS) for runner in runners.values()))
         with suppress(Unavailable):
             await report_gone(database, worker_id)
