@@ -253,7 +253,9 @@ def _resolve(found: re.Match[str], text: str, anchor: datetime, lean: Lean) -> D
         since, until = (datetime.combine(day, time.min, anchor.tzinfo) for day in period[:2])
     except (ValueError, OverflowError):  # 31 February, or beyond the calendar
         return None
-    return DateMention(found.start(), found.end(), since, until, period.grain, period.label(), not fields.get("year"))
+    vague = fields.get("count") in ("few", "several") and period.grain is not Grain.RANGE
+    label = f"around {period.label()}" if vague else period.label()
+    return DateMention(found.start(), found.end(), since, until, period.grain, label, not fields.get("year"))
 
 
 def _is_ordinary_word(match: re.Match[str], text: str) -> bool:

@@ -40,6 +40,9 @@ _FRAMES: tuple[Callable[[Clause], Iterator[Finding]], ...] = (
     *(people, identity, instructions, work, home, attributes, tools, circumstances),
     *(tastes, plans, amounts, belongings, habits, events, particulars),
 )
+_UNREAL = WORDS["conditions"] | WORDS["bygone"]
+_IN_EARNEST = frozenset({"no kidding", "not kidding", "not joking"})
+_SLIP = frozenset({"i meant", "scratch that"})
 
 
 class Reading(Struct, frozen=True):
@@ -64,11 +67,11 @@ def read(text: str, discourse: Discourse, said_at: datetime, known: Beliefs, que
     for tokens in sentences(text, said_at):
         if holds_phrase(tokens, WORDS["pretence"]):
             break
-        if holds_phrase(tokens, WORDS["jokes"]) and not holds_phrase(
-            tokens, frozenset({"no kidding", "not kidding", "not joking"})
-        ):
+        if holds_phrase(tokens, WORDS["jokes"]) and not holds_phrase(tokens, _IN_EARNEST):
             del readings[before_last:]
             continue
+        if holds_phrase(tokens, _SLIP):  # what was meant instead may be unclear, but the slip is no fact
+            del readings[before_last:]
         before_last = len(readings)
         discourse.surroundings, last_words = frozenset((*last_words, *lows(tokens))), lows(tokens)
         span = tokens[0].start, max(token.end for token in tokens)
@@ -107,6 +110,3 @@ def _since(clause: Clause, finding: Finding) -> datetime | None:
     if finding.kind is FactType.EVENT and not finding.ends and clause.date and clause.date.since <= clause.said_at:
         return clause.date.since
     return clause.took_effect
-
-
-_UNREAL = WORDS["conditions"] | WORDS["bygone"]

@@ -84,9 +84,7 @@ def attributes(clause: Clause) -> Iterator[Finding]:
         if thing.sort is Sort.THING and whole and (not clause.imperative or lows(clause.object)[0] in ("my", "our")):
             thing = _narrowed(thing, clause.after("for") if clause.has("to") else ())
             yield from _cancelled(thing) if clause.says("cancel") else _changed(clause, thing)
-    elif (subject.animate and clause.says("reach", "email", "text", "call", "contact")) or lows(clause.object) == [
-        "me"
-    ]:
+    elif clause.says("reach", "email", "text", "call", "contact"):
         yield from contact(clause)
     elif (
         (
@@ -135,7 +133,7 @@ def _of_subject(clause: Clause, thing: Referent) -> Iterator[Finding]:
 def _value(clause: Clause) -> tuple[str, Tokens]:
     """The value, and the preposition that leads to it."""
     groups = [(word, words) for word, words in clause.groups if words and lows(words) != ["due"]]
-    if not groups:
+    if not groups or (clause.says("come") and clause.particle == "up"):
         return "", ()
     preposition, value = groups[0]
     if preposition == "to" and value[0].form & Form.BASE:
@@ -274,6 +272,7 @@ def _is_elsewhere(clause: Clause, thing: Referent, value: Tokens) -> bool:
         if word in ("at", "in", "for")
         and words
         and words[-1] not in value
+        and words[-1].low not in thing.noun
         and head(words) not in ("codebase", "repo", "project", "now", "production")
     )
     return not thing.owned and any(not has_figure(words) and not is_name(words) for words in others)

@@ -8,7 +8,7 @@ from remnant_core.derive.rules.findings import Finding, stated
 from remnant_core.derive.rules.frames.identity import diets_ended_by
 from remnant_core.derive.rules.frames.vocabulary import KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import third_person
+from remnant_core.derive.rules.grammar.lexicon import Form, third_person
 from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head, is_name, is_vague
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows
@@ -60,7 +60,7 @@ def habits(clause: Clause) -> Iterator[Finding]:
         values = [
             (canonical(item), item if len(items) > 1 and not preposition else None)
             for item in items
-            if not is_vague(item)
+            if _is_a_thing(item, items)
         ]
     for value, item in values:
         if clause.over:
@@ -111,6 +111,12 @@ def _activity(clause: Clause, frequency: str) -> tuple[str, Tokens]:
         ):
             return preposition, words[:cut]
     return "", ()
+
+
+def _is_a_thing(item: Tokens, items: list[Tokens]) -> bool:
+    """Not "great" in "doing great", nor "hoping" in "reading it and hoping"."""
+    another_verb = item is not items[0] and item[0].form and item[0].form != Form.BASE and not items[0][0].form
+    return not (is_vague(item) or another_verb or item[-1].low in KNOWN["judgements"])
 
 
 def _is_lasting(clause: Clause, things: Tokens) -> bool:

@@ -49,6 +49,13 @@ def home(clause: Clause) -> Iterator[Finding]:
         and (left := place_of(clause, clause.after("in")))
     ):
         yield ended(who, _SLOTS, canonical(left))
+    elif (
+        clause.says("bear")
+        and clause.verb.passive
+        and clause.happened
+        and any(t.capital or t.dates for t in clause.rest)
+    ):
+        yield stated(who, "born", canonical(clause.rest), retell(clause))
     elif clause.says("call") and clause.holds and lows(clause.object)[-1:] == ["home"]:
         yield from residence(who, place_of(clause, clause.object[:-1]), moved=False)
     elif (

@@ -31,6 +31,8 @@ def employment(who: Referent, employer: Tokens, additional: bool = False) -> Ite
 
 
 def occupation(who: Referent, role: Tokens, additional: bool = False) -> Iterator[Finding]:
+    if "and" in lows(role) and role[0].kind is Kind.NUMBER:  # "50 and a designer"
+        role = role[lows(role).index("and") + 1 :]
     if role and not is_vague(role) and len(role) <= 7:
         for token in role:
             if token.capital and token.low.endswith("-based"):

@@ -80,7 +80,8 @@ def _uses(clause: Clause) -> Iterator[Finding]:
         elif clause.holds and (kind := "car" if clause.says("drive") else kind_of(tool)):
             yield from using(clause, who, tool, instead and at == 0, purpose, kind)
         elif clause.holds:
-            yield stated(who, "uses", product_name(tool), retell(clause, tool if len(conjuncts(things)) > 1 else None))
+            told = retell(clause, tool if len(conjuncts(things)) > 1 else None)
+            yield stated(who, "uses", product_name(tool), told)
     if clause.holds and not is_vague(old := clause.after("instead of", "rather than", "not")):
         yield dropping(who, old)
 

@@ -85,9 +85,10 @@ class Clause(Struct, kw_only=True):
 
     @property
     def news(self) -> bool:
-        """Whether it happened lately enough, as far as one can tell, for its result to stand."""
+        """Whether it happened, and its result stands until something later is known."""
+        undone = any(token.low in ("stayed", "until", "till", "then", "later") for token in self.following)
         old = self.date is not None and self.said_at - self.date.until > _NEWS_LASTS
-        return self.happened and not (self.background or self.passing or old)
+        return self.happened and not (self.background or self.passing or (old and undone))
 
     @property
     def ceased(self) -> bool:

@@ -47,6 +47,8 @@ def without_subject(
         agrees = previous.subject.speaks or not (tokens[start].form == Form.BASE or verb.progressive)
         if agrees and not (link == "," and tokens[start].form == Form.BASE and "please" in lows(tokens)):
             return Core(start, start, verb), previous.subject, False
+    if link == "and" and shares:
+        return None, NOBODY, False
     if link in ("", "that", "when", "while", "which", "where", "as"):
         return None, NOBODY, False
     if verb := read_verb(tokens, start, Form.PAST | Form.GERUND):

@@ -106,6 +106,8 @@ def _where_i(tokens: list[Token]) -> list[Token]:
     verb = read_verb(tokens, at + 2, FINITE)
     if not name or verb is None or verb.lemma not in ("live", "work", "base"):
         return tokens
+    if verb.lemma == "work" and words[end - len(name) - 1] in ("in", "to", "from"):
+        return tokens
     last = tokens[verb.end - 1]
     moved = [replace(token, start=last.end, end=last.end) for token in name]
     placed = [*_said("at" if verb.lemma == "work" else "in", last), *moved]

@@ -179,6 +179,9 @@ def _opens(tokens: Tokens, at: int) -> bool:
         return False
     if low == "once" and lows(tokens[at + 1 : at + 2]) in (["a"], ["per"], ["every"]):
         return False
+    following = tokens[at + 1] if at + 1 < len(tokens) else tokens[at]
+    if (low in PREPOSITIONS and following.kind is Kind.DATE) or (low == "," and following.low == "like"):
+        return False
     if low in _ALWAYS_LINKS:
         return not (at == 0 and asks(tokens, at))
     if at + 1 < len(tokens) and tokens[at + 1].low in _ALWAYS_LINKS:

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import Enum, auto
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from remnant_core.derive.rules.grammar.lexicon import ADVERBS, FUNCTION_WORDS, NO_FORM, WORDS, Form, verb_of
 from remnant_core.text.dates import DateMention, Lean, find_dates
@@ -52,6 +53,7 @@ _TOKEN = re.compile(
     |(?P<mark>->|--|\.\.\.|[^\w\s*])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_ATTRIBUTIVE_DAY = re.compile(r"[A-Z]\w+day (?:mass|service|class|school|roast|market|league|meeting|group|standup)\b")
 _CLITIC = re.compile(r"(.+?)(n't|'m|'re|'ve|'ll|'d|'s|')")
 _CLITICS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'": "'s"}
 _RESPELT = {
@@ -110,7 +112,7 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
     at = 0
     while found := _TOKEN.search(sentence, at):
         first, at = found.span()
-        if readings := dates.get(first):
+        if (readings := dates.get(first)) and not _ATTRIBUTIVE_DAY.match(sentence, first):
             at = max(mention.end for mention in readings.values())
             spelt = sentence[first:at]
             tokens.append(Token(spelt, spelt.lower(), start + first, start + at, Kind.DATE, dates=readings))
@@ -177,13 +179,20 @@ def _read(text: str, kind: Kind, start: int, end: int) -> list[Token]:
             kind = Kind.NUMBER
         elif not low.isalpha() and re.search(r"[\d_./+#]", low):
             kind = Kind.CODE
-        capital = kind is not Kind.NUMBER and not piece.islower() and low != piece and low != "i"
+        uncased = piece.isalpha() and piece.upper() == low  # in English text, a word in such a script is a name
+        capital = kind is not Kind.NUMBER and (uncased or (low != piece.replace("’", "'") and low != "i"))
         tokens.append(Token(piece, low, start, end, kind, capital, *verb_of(low)))
     return tokens
 
 
 def _settle_apostrophes(tokens: list[Token]) -> None:
-    """'s is "is", "has" or a possessive, by what stands around it."""
+    """'s is "is", "has", a possessive or part of a name, by what stands around it."""
+    for at in range(len(tokens) - 1, 1, -1):
+        placed = any(token.low in ("at", "to", "from") for token in tokens[max(0, at - 3) : at - 1])
+        ends = at + 1 == len(tokens) or not tokens[at + 1].plain
+        if tokens[at].low == "'s" and tokens[at - 1].capital and placed and ends:
+            name = tokens.pop(at - 1)
+            tokens[at - 1] = replace(name, text=f"{name.text}'s", low=f"{name.low}'s")
     for at, token in enumerate(tokens[1:-1], 1):
         if token.low != "'s":
             continue

@@ -36,7 +36,10 @@ def retell(clause: Clause, rest: Tokens | None = None) -> str:
     date = next((token for token in clause.tokens if clause.date in token.dates.values()), None)
     if date is not None and clause.date is not None and not any(token.dates for token in clause.rest):
         told = [*told, *[word("since", date)] * ("since" in clause.words), date]
-    return sentence(clause.subject.label, _verb(clause), phrase(told, clause.lean))
+    label = clause.subject.label
+    if clause.subject.sort is Sort.GROUP and clause.subject.key != "team" and len(clause.subject_words) == 2:
+        label = f"{label}'s {clause.subject_words[1].low}"  # "our team", "the project"
+    return sentence(label, _verb(clause), phrase(told, clause.lean))
 
 
 def standalone(clause: Clause) -> list[Token]:
@@ -66,9 +69,10 @@ def phrase(tokens: Tokens, lean: Lean = Lean.FUTURE, verbatim: bool = False) -> 
         elif mention.grain is Grain.RANGE:
             words.append(f"{token.text} ({mention.label})")
         else:
+            governed = bool(words) and words[-1] in (PREPOSITIONS - _PARTICLES - {"on", "in"}) | {"of"}
             if words and words[-1] in ("on", "in"):
                 words.pop()
-            if not words or words[-1] not in (PREPOSITIONS - _PARTICLES) | {"of"}:
+            if not governed and not mention.label.startswith("around"):
                 words.append("on" if mention.grain in (Grain.DAY, Grain.WEEKEND) else "in")
             words.append(mention.label)
     return join_words(words)
