@@ -2,5 +2,6 @@
 
 import os
 
-# Before onnxruntime is imported, as the `remnant` command does.
+# Before onnxruntime and numpy are imported, as the `remnant` command does.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

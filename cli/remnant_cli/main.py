@@ -29,5 +29,7 @@ def main() -> None:
     # Both libraries report to their makers unless they are told not to before they load.
     for switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY"):
         os.environ.setdefault(switch, "1")
+    # numpy's matrices are small here, and its spare threads would spin on cores that other processes want.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with reported():
         app(prog_name="remnant")

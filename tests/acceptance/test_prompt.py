@@ -67,6 +67,12 @@ def test_as_of_known_at_and_history_choose_the_facts_and_now_does_not(api, moved
     assert line_with("lives in Lisbon", history) == "- [past] The user lives in Lisbon. (2024-01-05 to 2024-08-05)"
 
 
+def test_history_says_that_a_corrected_fact_was_never_true(api):
+    lives(api, "Tartu", "2024-01-01")
+    lives(api, "Tallinn", "2024-02-01", fact_type="correction")
+    assert line_with("Tartu", retrieve(api, HOME, mode="history")) == "- [never true] The user lives in Tartu."
+
+
 def test_expired_archived_future_and_filtered_facts_are_left_out(api):
     state(api, "The blue voucher is valid.", valid_from="2020-01-01", expires_at="2021-01-01")
     state(api, "The red voucher is valid.", valid_from="2999-01-01")

@@ -1,4 +1,4 @@
-"""Retrieval while the workers are behind, or a store or the embedding endpoint is down."""
+"""Retrieval on services of its own: with other models, with the workers behind, and with stores down."""
 
 import os
 import subprocess
@@ -12,12 +12,13 @@ from remnant_cli.stack.folder import DataFolder
 from tests.support.calls import answer, hits, retrieve, settle, state, write, write_all
 from tests.support.faulty_http import Reply, faulty_server
 from tests.support.service import REMNANT, eventually, free_port
+from tests.support.toy_reranker import write_toy_reranker
 from tests.support.word_models import word_models
 
 
 @pytest.fixture(scope="module")
-def own_service(start_module_service):
-    return start_module_service()
+def own_service(start_module_service, tmp_path_factory):
+    return start_module_service({"REMNANT_RERANKER_MODEL": str(write_toy_reranker(tmp_path_factory.mktemp("toy")))})
 
 
 @pytest.fixture
@@ -117,6 +118,15 @@ def test_with_qdrant_and_the_graph_down_postgres_answers_alone(api):
         assert (hits(found)[0], found["episodes"][0]["retrieval_source"]) == (puppy, "log")
         assert found["degraded"] == ["qdrant", "graph"]
         assert "kiwi" in retrieve(cut_off, "Which food allergies do I have?")["injection_prompt"]
+
+
+def test_a_cross_encoder_reorders_only_the_requests_that_ask_for_it(api):
+    apt, long = write_all(api, ["My boat is named Pilchard.", "The tax return is filed at last. " * 12], extract=False)
+    settle(api)
+    assert hits(retrieve(api, "boat")) == [apt, long]
+    found = retrieve(api, "boat", strategy="cross_encoder", explain=True)
+    assert hits(found) == [long, apt]
+    assert found["episodes"][0]["explain"]["features"]["cross_encoder"] == 100
 
 
 def test_an_endpoint_that_is_busy_and_rejects_dimensions_works_and_its_outage_leaves_keywords(start_service):

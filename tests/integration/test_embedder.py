@@ -9,7 +9,9 @@ import pytest
 from remnant_core.errors import Misconfigured
 from remnant_core.models.embedder import fetch_model, open_embedder
 from remnant_core.models.files import model_folder
+from remnant_core.models.reranker import Reranker
 from remnant_core.settings import Settings
+from tests.support.toy_reranker import write_toy_reranker
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +41,13 @@ def test_a_later_start_does_not_even_load_the_hubs_client(settings):
         "fetch_model(Settings()); sys.exit('huggingface_hub' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_model_of_the_wrong_kind_is_refused_by_its_setting(settings, tmp_path):
+    with pytest.raises(Misconfigured, match="REMNANT_EMBEDDING_MODEL"):
+        open_embedder(Settings(embedding_model=str(write_toy_reranker(tmp_path))))
+    with pytest.raises(Misconfigured, match="REMNANT_RERANKER_MODEL"):
+        Reranker(settings.embedding_model, settings)
 
 
 def test_a_folder_without_a_model_says_what_it_lacks(tmp_path):

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from remnant_core.errors import Misconfigured
 from remnant_core.models.embedder import Embedding, QueryEmbedding, unit
 from remnant_core.models.encoder import Encoder
 from remnant_core.models.files import model_folder
@@ -22,6 +23,10 @@ class LocalEmbedder:
         self._query_prefix = settings.embedding_query_prefix
         self._text_prefix = settings.embedding_text_prefix
         self._encoder = Encoder(model_folder(self.name, settings.model_dir), settings.embedding_threads)
+        if self._encoder.axes != 3:
+            raise Misconfigured(
+                f"REMNANT_EMBEDDING_MODEL must give a vector for each token, and '{self.name}' does not."
+            )
         self._threads = ThreadPoolExecutor(_THREADS, "embed")
 
     async def dimensions(self) -> int:

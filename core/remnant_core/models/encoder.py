@@ -29,6 +29,11 @@ class Encoder:
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()
 
     @property
+    def axes(self) -> int:
+        """The output has three if it is a vector a token, and two if it is logits."""
+        return len(self._output.shape)
+
+    @property
     def width(self) -> int | None:
         """The size of the output's last axis, where the file states it."""
         size = self._output.shape[-1]

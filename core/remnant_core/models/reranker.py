@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
+from remnant_core.errors import Misconfigured
 from remnant_core.models.encoder import Encoder
 from remnant_core.models.files import model_folder
 from remnant_core.settings import Settings
@@ -11,6 +12,8 @@ from remnant_core.settings import Settings
 class Reranker:
     def __init__(self, model: str, settings: Settings) -> None:
         self._encoder = Encoder(model_folder(model, settings.model_dir), settings.embedding_threads)
+        if self._encoder.axes != 2:
+            raise Misconfigured(f"REMNANT_RERANKER_MODEL must give logits, and '{model}' does not.")
 
     async def score(self, query: str, texts: Sequence[str]) -> list[float]:
         """One logit a text."""

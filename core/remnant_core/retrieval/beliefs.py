@@ -13,6 +13,7 @@ from remnant_core.facts.validity import as_read, ends_at, holds, is_standing
 from remnant_core.log.events import FACT_EVENTS, EventType
 from remnant_core.postgres.database import Connection, to_json
 from remnant_core.postgres.queries import load_queries
+from remnant_core.retrieval.embeddings import Chunk, load_chunks
 from remnant_core.retrieval.reach import Reach
 from remnant_core.retrieval.requests import listed
 
@@ -24,27 +25,31 @@ _VERSIONS = 20
 _UNINDEXED_EVENTS, _UNINDEXED_FACTS = 200, 1000
 
 
+class Belief(FactRow, frozen=True):
+    disputed: bool
+    chunk: Chunk | None  # none until the embed stage has read its wording
+
+
 class Beliefs(Struct, frozen=True):
-    rows: dict[UUID, FactRow]
+    rows: dict[UUID, Belief]
     heirs: dict[UUID, UUID]  # a fact that does not hold at the moment asked about, and the one that does in its place
 
 
 async def load_beliefs(
-    connection: Connection, reach: Reach, fact_ids: Collection[UUID], episode_ids: Collection[UUID]
+    connection: Connection, reach: Reach, model: str, fact_ids: Collection[UUID], episode_ids: Collection[UUID]
 ) -> Beliefs:
-    rows = await _load(connection, reach, fact_ids, episode_ids)
+    """The facts named, those that rest on the episodes named, and the facts that took the place of any of them."""
+    fresh = rows = await _load(connection, reach, model, fact_ids, episode_ids)
     history = reach.request.mode is Mode.HISTORY
-    fresh = rows
     for _ in range(_SUCCESSIONS):
         lapsed = [row for row in fresh.values() if history or not holds(row.fact, reach.moment)]
         slots = {row.slot_id for row in lapsed if row.fact.cardinality is Cardinality.ONE}
         fresh = {}
         if slots and reach.request.known_at is None:
-            moment = None if history else reach.moment
-            fresh = _rows(reach, await connection.fetch(SQL["slots"], reach.audiences, list(slots), moment, _VERSIONS))
+            arguments = (reach.audiences, model, list(slots), None if history else reach.moment, _VERSIONS)
+            fresh = _rows(reach, await connection.fetch(SQL["slots"], *arguments))
         linked = {key for row in lapsed for key in _links(row.fact, reach) if key not in rows and key not in fresh}
-        if linked:
-            fresh |= await _load(connection, reach, linked, ())
+        fresh |= await _load(connection, reach, model, linked, ())
         if not (fresh := {key: row for key, row in fresh.items() if key not in rows}):
             break
         rows |= fresh
@@ -96,20 +101,33 @@ async def recorded_facts(connection: Connection, reach: Reach, model: str, limit
 
 
 async def _load(
-    connection: Connection, reach: Reach, fact_ids: Collection[UUID], episode_ids: Collection[UUID]
-) -> dict[UUID, FactRow]:
+    connection: Connection, reach: Reach, model: str, fact_ids: Collection[UUID], episode_ids: Collection[UUID]
+) -> dict[UUID, Belief]:
     if not fact_ids and not episode_ids:
         return {}
-    rows = _rows(reach, await connection.fetch(SQL["load"], reach.audiences, list(fact_ids), list(episode_ids)))
+    rows = _rows(reach, await connection.fetch(SQL["load"], reach.audiences, model, list(fact_ids), list(episode_ids)))
     if (known_at := reach.request.known_at) is None or not rows:
         return rows
     then = await believed(connection, reach.caller, {row.slot_id for row in rows.values()}, min(known_at, reach.clock))
-    return {row.fact.semantic_id: row for row in then if row.audience_id in reach.audiences}
+    chunks = await load_chunks(connection, model, {row.wording_id for row in then})
+    # Conflicts are kept as they stand today, so none is shown for the past.
+    return {
+        row.fact.semantic_id: Belief(
+            **structs.asdict(row), disputed=False, chunk=next(iter(chunks.get(row.wording_id, ())), None)
+        )
+        for row in then
+        if row.audience_id in reach.audiences
+    }
 
 
-def _rows(reach: Reach, records: Iterable[asyncpg.Record]) -> dict[UUID, FactRow]:
-    rows = (FactRow(as_read(FACT.decode(body), reach.clock), *rest) for body, *rest in records)
-    return {row.fact.semantic_id: row for row in rows}
+def _rows(reach: Reach, records: Iterable[asyncpg.Record]) -> dict[UUID, Belief]:
+    rows = {}
+    for body, slot_id, wording_id, stream_id, audience_id, disputed, chunk in records:
+        fact = as_read(FACT.decode(body), reach.clock)
+        rows[fact.semantic_id] = Belief(
+            fact, slot_id, wording_id, stream_id, audience_id, disputed, chunk and Chunk(*chunk)
+        )
+    return rows
 
 
 def _links(fact: Fact, reach: Reach) -> tuple[UUID, ...]:
@@ -120,7 +138,7 @@ def _links(fact: Fact, reach: Reach) -> tuple[UUID, ...]:
     return fact.supersedes[:_VERSIONS] if fact.valid_from > reach.moment else later
 
 
-def _heirs(rows: dict[UUID, FactRow], reach: Reach) -> dict[UUID, UUID]:
+def _heirs(rows: dict[UUID, Belief], reach: Reach) -> dict[UUID, UUID]:
     holding = {key for key, row in rows.items() if holds(row.fact, reach.moment)}
     of_slot = {rows[key].slot_id: key for key in holding if rows[key].fact.cardinality is Cardinality.ONE}
     heirs = {}

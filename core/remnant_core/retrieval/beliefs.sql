@@ -1,22 +1,25 @@
 -- name: columns
-f.body, f.slot_id, f.wording_id, f.stream_id, f.audience_id;
+f.body, f.slot_id, f.wording_id, f.stream_id, f.audience_id,
+EXISTS (SELECT FROM conflicts WHERE open AND fact_id = f.fact_id OFFSET 0)
+    OR EXISTS (SELECT FROM conflicts WHERE open AND rival_id = f.fact_id OFFSET 0),
+(SELECT ROW(span_start, span_end, vector, token_bits, terms) FROM embeddings WHERE event_id = f.wording_id AND model = $2 LIMIT 1);
 
 -- name: load
 -- The facts named, and those that rest on the episodes named.
 SELECT {columns} FROM (
-    SELECT unnest($2::uuid[])
+    SELECT unnest($3::uuid[])
     UNION
     SELECT (SELECT fact_id FROM statements WHERE event_id = p.event_id)
-    FROM unnest($3::uuid[]) AS episode,
+    FROM unnest($4::uuid[]) AS episode,
         LATERAL (SELECT event_id FROM provenance WHERE target_id = episode AND kind = 'source' ORDER BY 1 DESC LIMIT 50) p
 ) wanted (id), LATERAL (SELECT * FROM facts WHERE fact_id = wanted.id LIMIT 1) f
 WHERE f.audience_id = ANY($1);
 
 -- name: slots
-SELECT {columns} FROM unnest($2::uuid[]) AS slot, LATERAL (
+SELECT {columns} FROM unnest($3::uuid[]) AS slot, LATERAL (
     SELECT * FROM facts
-    WHERE slot_id = slot AND ($3::timestamptz IS NULL OR (valid_from <= $3 AND coalesce(ends_at > $3, true)))
-    ORDER BY valid_from DESC, fact_id LIMIT $4
+    WHERE slot_id = slot AND ($4::timestamptz IS NULL OR (valid_from <= $4 AND coalesce(ends_at > $4, true)))
+    ORDER BY valid_from DESC, fact_id LIMIT $5
 ) f
 WHERE f.audience_id = ANY($1);
 

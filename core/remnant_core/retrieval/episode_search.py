@@ -58,7 +58,7 @@ async def rank_episodes(
         prior=np.array([episode_prior(each.importance, uses.get(each.episode_id, 0)) for each in candidates]),
         decay=np.array([policy.factor(EPISODE, each.occurred_at, reach.now) if policy else 1.0 for each in candidates]),
     )
-    total, bearing, blend = scores.total, bears(pool.matches), pool.matches.blend
+    total, bearing, blend = scores.total, bears(query, pool.matches), pool.matches.blend
     ranked = []
     # Candidates come newest first, and a stable sort keeps that order for equals.
     for row in np.argsort(-total, kind="stable")[: request.top_k].tolist():

@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from remnant_core.facts.conflicts import open_conflicts
 from remnant_core.facts.model import Fact
-from remnant_core.facts.read import FactRow, load_rows
+from remnant_core.facts.read import load_rows
 from remnant_core.models.embedder import Embedder
 from remnant_core.postgres.database import Database
-from remnant_core.retrieval.beliefs import Beliefs, allowed_facts, answers, has_fact_filters
-from remnant_core.retrieval.embeddings import Chunk, load_chunks
+from remnant_core.retrieval.beliefs import Belief, Beliefs, allowed_facts, answers, has_fact_filters
+from remnant_core.retrieval.embeddings import Chunk
 from remnant_core.retrieval.from_log import READ_AT_ONCE, read_now
 from remnant_core.retrieval.matching import match, term_matrix
 from remnant_core.retrieval.passages import fact_passages
@@ -21,6 +21,9 @@ from remnant_core.retrieval.ranking import Weights
 from remnant_core.retrieval.reach import Reach
 from remnant_core.retrieval.requests import Reasons
 from remnant_core.retrieval.scoring import Scores, bears, fact_prior, relevance, weigh
+
+# A name in the query makes every fact about that person bear on it a little. Past the first few, that is not enough.
+_ALWAYS_SHOWN, _SHARE_OF_BEST = 4, 0.3
 
 
 class RankedFact(Struct, frozen=True):
@@ -44,10 +47,10 @@ async def rank_facts(
     wanted = {row.fact.semantic_id for row in rows if answers(row.fact, reach)}
     if not wanted:
         return []
-    async with database.connection() as connection:
-        if has_fact_filters(reach):
+    if has_fact_filters(reach):
+        async with database.connection() as connection:
             wanted = set(await allowed_facts(connection, reach, list(wanted), len(wanted)))
-        chunks = await load_chunks(connection, embedder.name, {row.wording_id for row in rows})
+    chunks = {row.wording_id: [row.chunk] for row in rows if row.chunk}
     chunks |= await _read_unrecorded(embedder, query, [row for row in rows if row.wording_id not in chunks])
     # Newest first, which the stable sort below keeps for equals.
     rows.sort(key=lambda row: (row.fact.valid_from, row.fact.created_at, row.fact.semantic_id), reverse=True)
@@ -61,7 +64,7 @@ async def rank_facts(
         "literal": matches.literal,
         "source": np.array(source),
     }
-    bearing = bears(matches)
+    bearing = bears(query, matches)
     # Whatever made a replaced fact match is asked of the one that holds in its place.
     row_of = {fact.semantic_id: index for index, fact in enumerate(facts)}
     features = {name: column.copy() for name, column in features.items()}
@@ -80,6 +83,8 @@ async def rank_facts(
     )
     total = scores.total
     best = [row for row in np.argsort(-total, kind="stable").tolist() if facts[row].semantic_id in wanted]
+    for row in best[_ALWAYS_SHOWN:]:
+        bearing[row] &= bool(scores.relevance[row] >= _SHARE_OF_BEST * scores.relevance[best].max())
     return [
         RankedFact(facts[row], float(total[row]), bearing[row], scores.reasons(row) if reach.request.explain else None)
         for row in best[: reach.request.top_k]
@@ -87,8 +92,8 @@ async def rank_facts(
 
 
 async def load_rivals(database: Database, reach: Reach, fact_ids: Collection[UUID]) -> dict[UUID, list[Fact]]:
-    """For each fact in an open conflict, the other parties that the request may see. Conflicts are today's."""
-    if not fact_ids or reach.request.known_at is not None:
+    """For each fact in an open conflict whose parties the request all sees, the other parties."""
+    if not fact_ids:
         return {}
     async with database.connection() as connection:
         conflicts = await open_conflicts(connection, fact_ids, reach.caller)
@@ -96,14 +101,13 @@ async def load_rivals(database: Database, reach: Reach, fact_ids: Collection[UUI
     seen = {key: row.fact for key, row in parties.items() if row.audience_id in reach.audiences}
     rivals: dict[UUID, list[Fact]] = {}
     for conflict in sorted(conflicts, key=lambda conflict: (conflict.created_at, conflict.conflict_id)):
-        for key in conflict.semantic_ids:
-            rivals.setdefault(key, []).extend(
-                seen[other] for other in conflict.semantic_ids if other != key and other in seen
-            )
+        if seen.keys() >= set(conflict.semantic_ids):
+            for key in conflict.semantic_ids:
+                rivals.setdefault(key, []).extend(seen[other] for other in conflict.semantic_ids if other != key)
     return rivals
 
 
-async def _read_unrecorded(embedder: Embedder, query: Query, rows: list[FactRow]) -> dict[UUID, list[Chunk]]:
+async def _read_unrecorded(embedder: Embedder, query: Query, rows: list[Belief]) -> dict[UUID, list[Chunk]]:
     """Facts that the embed stage has not reached. The model reads the likeliest: by keyword, then the newest."""
     if not rows:
         return {}

@@ -12,20 +12,21 @@ from remnant_core.retrieval.candidates import Candidate
 from remnant_core.retrieval.matching import Column, Matches, match
 from remnant_core.retrieval.neighbours import Neighbourhood
 from remnant_core.retrieval.query import Query
-from remnant_core.retrieval.speakers import asks_for_other_roles, named_speaker
+from remnant_core.retrieval.speakers import asks_for_other_roles, is_first_person, named_speaker
 from remnant_core.text.chunks import is_question
-from remnant_core.text.dates import find_dates
+from remnant_core.text.dates import DateMention, find_dates
 
 Features = dict[str, Column]
 Rows = NDArray[np.intp]
 
-_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|we|our)\b", re.IGNORECASE)
 _WHEN = re.compile(
     r"\b(?:when|how long|wh(?:at|ich) (?:year|month|date|day|time)|how many (?:day|week|month|year)s)\b", re.I
 )
 _DAY = 86_400
 _NEAR_DAYS = 7
 _ENOUGH_BYTES = 100
+# Reading text for dates costs more than all the other features together, so only the likeliest are read.
+_READ_FOR_DATES = 24
 
 
 class Pool(Struct, kw_only=True, frozen=True):
@@ -59,12 +60,13 @@ def describe(query: Query, candidates: list[Candidate], graph: Neighbourhood) ->
     for item in graph.sharing.keys() & row_of.keys():
         shared[row_of[item]] = max((blend[row_of[seed]] for seed in graph.sharing[item] if seed in row_of), default=0)
     wants_user = not asks_for_other_roles(query.text)
+    late_before = _with(by_token, before) @ matches.token_weights
     features = {
         "dense": matches.dense,
         "keyword": matches.keyword,
         "late": matches.late,
         "literal": matches.literal,
-        "late_before": _with(by_token, before) @ matches.token_weights,
+        "late_before": late_before,
         "late_session": _best_in(sessions, by_token) @ matches.token_weights,
         "keyword_around": _with(by_term, around) @ matches.term_weights,
         "keyword_session": _best_in(sessions, by_term) @ matches.term_weights,
@@ -72,9 +74,9 @@ def describe(query: Query, candidates: list[Candidate], graph: Neighbourhood) ->
         "shares_entity": shared,
         "from_user": np.array([wants_user and each.role is Role.USER for each in candidates], float),
         "speaker_named": np.array([bool(each.speaker) and each.speaker == named.speaker for each in candidates], float),
-        "first_person": np.array([wants_user and _FIRST_PERSON.search(text) is not None for text in texts], float),
+        "first_person": np.array([wants_user and is_first_person(text) for text in texts], float),
         "substance": np.log(np.clip([each.size for each in candidates], 1, _ENOUGH_BYTES) / _ENOUGH_BYTES),
-        **_time_features(query, candidates, texts),
+        **_time_features(query, candidates, texts, blend + late_before),
     }
     return Pool(candidates=candidates, matches=matches, question=question, features=features)
 
@@ -109,11 +111,13 @@ def _best_in(groups: Rows, scores: Column) -> Column:
     return np.maximum.reduceat(scores[order], np.searchsorted(groups[order], np.arange(groups.max() + 1)))[groups]
 
 
-def _time_features(query: Query, candidates: Sequence[Candidate], texts: Sequence[str]) -> Features:
+def _time_features(query: Query, candidates: Sequence[Candidate], texts: Sequence[str], promise: Column) -> Features:
     near, tells = np.zeros((2, len(candidates)))
     asks_when = bool(_WHEN.search(query.text))
     if query.dates or asks_when:
-        told = [find_dates(text, candidate.local_time) for candidate, text in zip(candidates, texts, strict=True)]
+        told: list[list[DateMention]] = [[] for _ in candidates]
+        for row in np.argsort(-promise, kind="stable")[:_READ_FOR_DATES].tolist():
+            told[row] = find_dates(texts[row], candidates[row].local_time)
         tells = np.array([asks_when and bool(dates) for dates in told], float)
         at = np.array([candidate.occurred_at.timestamp() for candidate in candidates])
         for date in query.dates:

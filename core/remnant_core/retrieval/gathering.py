@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from remnant_core.auth.caller import Caller
 from remnant_core.errors import RemnantError, Unavailable
@@ -68,7 +69,7 @@ async def gather(
     try:
         with progress.stage("wait"):
             reach = await find_reach(database, caller, request)
-        query = read_query(request.query, reach.now, await embedding, baseline)
+        query = replace(read_query(request.query, reach.now, baseline), embedding=await embedding)
     finally:
         embedding.cancel()
     if not reach.audiences or not request.query.strip():

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from itertools import islice
 from uuid import UUID
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 from remnant_core.facts.model import FactType
 from remnant_core.facts.requests import Mode
 from remnant_core.retrieval.decay import EPISODE
-from remnant_core.retrieval.passages import Length
+from remnant_core.retrieval.passages import SHORT_CHUNKS, Length
 from remnant_core.retrieval.query import Query
 from remnant_core.retrieval.ranking import Breadth
 from remnant_core.retrieval.reach import Reach
@@ -23,9 +24,11 @@ _FUSION_OFFSET = 10
 _SIDE_WEIGHT = 0.7
 _CHUNKS_AN_EPISODE = 2
 _WIDER = 8
+_DECAY_POOL = 32
 # People tell of a day in the days after it.
 _TOLD_BEFORE, _TOLD_AFTER = timedelta(days=1), timedelta(days=7)
 
+Vector = list[float] | Sparse
 # Items, best first, each with its best chunks.
 Shortlist = dict[UUID, list[int]]
 
@@ -43,35 +46,51 @@ async def search_store(
 ) -> tuple[Shortlist, Shortlist]:
     """Episodes and facts."""
     scale = _WIDER if allowed.unlisted else 1
-    weighted = list(_episode_searches(reach, query, allowed, breadth, scale))
-    fact_searches = list(_fact_searches(reach, query, allowed, breadth.facts * scale))
-    searches = [search for _, search in weighted] + fact_searches
-    found = await vectors.search(searches)
-    episodes = len({hit.item_id for hits in found[: len(weighted)] for hit in hits})
-    if episodes < reach.request.top_k and any(len(found[i]) == searches[i].limit for i in range(len(weighted))):
-        # The chunks of a few long episodes filled the lists.
-        searches = [replace(search, limit=search.limit * _WIDER) for search in searches]
-        found = await vectors.search(searches)
-    lists = [_without_cut_tie(hits, search.limit) for hits, search in zip(found, searches, strict=True)]
-    return (
-        fuse(zip((weight for weight, _ in weighted), lists, strict=False), breadth.seeds * scale),
-        fuse(((1.0, hits) for hits in lists[len(weighted) :]), 2 * breadth.facts * scale),
+    within = Within(
+        audiences=reach.audiences,
+        kind=Kind.EPISODE,
+        since=reach.request.since,
+        until=reach.until,
+        recorded_by=reach.request.known_at,
+        items=allowed.episodes,
     )
+    asked = _vectors(query)
+    main = [Search(vector, within, breadth.hits * scale) for vector in asked]
+    side = [search for vector in asked for search in _side_searches(vector, within, reach, query, breadth.side * scale)]
+    found = await _run(vectors, [*main, *side, *_fact_searches(asked, reach, allowed, breadth.facts * scale)])
+    first, beside, facts = found[: len(main)], found[len(main) : len(main) + len(side)], found[len(main) + len(side) :]
+    if any(hit.chunk >= SHORT_CHUNKS for hits in first for hit in hits):
+        # Long episodes are in the lists, and their many chunks may have crowded the short ones out.
+        short = [replace(search, within=replace(within, categories=[Length.SHORT])) for search in main]
+        few = len({hit.item_id for hits in first for hit in hits}) < reach.request.top_k
+        again = await _run(vectors, short + [replace(search, limit=search.limit * _WIDER) for search in main if few])
+        beside += again[len(short) :] or [hits[: breadth.side * scale] for hits in first]
+        first = again[: len(short)]
+    return (
+        fuse([*((1.0, hits) for hits in first), *((_SIDE_WEIGHT, hits) for hits in beside)], breadth.seeds * scale),
+        fuse(((1.0, hits) for hits in facts), 2 * breadth.facts * scale),
+    )
+
+
+async def _run(vectors: Vectors, searches: list[Search]) -> list[list[Hit]]:
+    found = await vectors.search(searches)
+    return [_without_cut_tie(hits, search.limit) for hits, search in zip(found, searches, strict=True)]
 
 
 def fuse(lists: Iterable[tuple[float, Sequence[Hit]]], limit: int) -> Shortlist:
     """Weighted reciprocal rank fusion. Equal scores share a rank, and the newer id comes first."""
-    scores: dict[tuple[UUID, int], float] = defaultdict(float)
+    scores: dict[tuple[int, int], float] = defaultdict(float)
+    ids = {}
     for weight, hits in lists:
         rank = 0
         for index, hit in enumerate(hits):
             rank = rank if hit.score == hits[rank].score else index
-            scores[hit.item_id, hit.chunk] += weight / (_FUSION_OFFSET + rank)
-    shortlist: Shortlist = {}
-    for item_id, chunk in sorted(scores, key=lambda key: (-scores[key], -key[0].int, key[1])):
-        if item_id in shortlist or len(shortlist) < limit:
-            shortlist.setdefault(item_id, []).append(chunk)
-    return {item_id: chunks[:_CHUNKS_AN_EPISODE] for item_id, chunks in shortlist.items()}
+            ids[number := hit.item_id.int] = hit.item_id  # an integer hashes far faster than a UUID
+            scores[-number, hit.chunk] -= weight / (_FUSION_OFFSET + rank)
+    chunks: dict[int, list[int]] = defaultdict(list)
+    for _, (number, chunk) in sorted(zip(scores.values(), scores, strict=True)):
+        chunks[-number].append(chunk)
+    return {ids[number]: own[:_CHUNKS_AN_EPISODE] for number, own in islice(chunks.items(), limit)}
 
 
 def _without_cut_tie(hits: list[Hit], limit: int) -> list[Hit]:
@@ -80,39 +99,25 @@ def _without_cut_tie(hits: list[Hit], limit: int) -> list[Hit]:
     return untied if len(hits) == limit and len(untied) >= limit // 2 else hits
 
 
-def _vectors(query: Query) -> list[list[float] | Sparse]:
+def _vectors(query: Query) -> list[Vector]:
+    """Dense, then sparse. Four decimals are enough to choose candidates, and a third as long to send."""
     sparse = Sparse(query.terms.tolist(), [1.0] * len(query.terms))
-    return [sparse] if query.embedding is None else [query.embedding.vector.tolist(), sparse]
+    return [sparse] if query.embedding is None else [query.embedding.vector.astype(float).round(4).tolist(), sparse]
 
 
-def _episode_searches(
-    reach: Reach, query: Query, allowed: Allowed, breadth: Breadth, scale: int
-) -> Iterable[tuple[float, Search]]:
-    request, policy = reach.request, reach.decay
-    within = Within(
-        audiences=reach.audiences,
-        kind=Kind.EPISODE,
-        since=request.since,
-        until=reach.until,
-        recorded_by=request.known_at,
-        items=allowed.episodes,
-    )
-    short, long = (replace(within, categories=[length]) for length in (Length.SHORT, Length.LONG))
-    for vector in _vectors(query):
-        yield 1.0, Search(vector, short, breadth.short * scale)
-        yield _SIDE_WEIGHT, Search(vector, long, breadth.long * scale)
-        if policy and (half_life := policy.half_life(EPISODE)):
-            # Beside the plain search, not in its place: an old memory with no rival must still be found.
-            decay = Decay(now=reach.now, half_life_seconds=half_life, floor=policy.floor, pool=_WIDER * 4)
-            yield 1.0, Search(vector, within, breadth.long * scale, decay)
-        if query.dates:
-            since = min(date.since for date in query.dates) - _TOLD_BEFORE
-            until = max(date.until for date in query.dates) + _TOLD_AFTER
-            dated = replace(within, since=max(since, within.since or since), until=min(until, within.until or until))
-            yield _SIDE_WEIGHT, Search(vector, dated, breadth.dated * scale)
+def _side_searches(vector: Vector, within: Within, reach: Reach, query: Query, limit: int) -> Iterable[Search]:
+    if reach.decay and (half_life := reach.decay.half_life(EPISODE)):
+        # Beside the plain search, not in its place: an old memory with no rival must still be found.
+        decay = Decay(now=reach.now, half_life_seconds=half_life, floor=reach.decay.floor, pool=_DECAY_POOL)
+        yield Search(vector, within, limit, decay)
+    if query.dates:
+        since = min(date.since for date in query.dates) - _TOLD_BEFORE
+        until = max(date.until for date in query.dates) + _TOLD_AFTER
+        dated = replace(within, since=max(since, within.since or since), until=min(until, within.until or until))
+        yield Search(vector, dated, limit)
 
 
-def _fact_searches(reach: Reach, query: Query, allowed: Allowed, limit: int) -> Iterable[Search]:
+def _fact_searches(asked: list[Vector], reach: Reach, allowed: Allowed, limit: int) -> Iterable[Search]:
     request, policy = reach.request, reach.decay
     if not request.include_semantic:
         return
@@ -127,12 +132,10 @@ def _fact_searches(reach: Reach, query: Query, allowed: Allowed, limit: int) -> 
     else:
         # The store compares to the millisecond, and a fact that ends later in this one still holds.
         holding = replace(ever, until=reach.moment, unended_at=reach.moment - timedelta(milliseconds=1))
-    dense_then_sparse = _vectors(query)
-    for vector in dense_then_sparse:
-        yield Search(vector, holding, limit)
-    # A replaced fact may be the only one in the query's words, and it leads to the one that holds.
-    yield Search(dense_then_sparse[-1], ever, limit // 2)
+    yield Search(asked[0], holding, limit)
+    # Keywords look at every fact: a replaced one may be the only one in the query's words, and leads to its heir.
+    yield Search(asked[-1], ever, limit)
     if policy:
         half_lives = {kind.value: policy.half_life(kind) for kind in FactType}
         decay = Decay(now=reach.now, half_life_seconds=None, by_category=half_lives, floor=policy.floor, pool=_WIDER)
-        yield Search(dense_then_sparse[0], holding, limit, decay)
+        yield Search(asked[0], holding, limit, decay)

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from remnant_core.episodes.model import Part, Role
 from remnant_core.text.chunks import Span, chunks
 
+SHORT_CHUNKS = 2
+_SHORT_USER_CHUNKS = 8
+
 
 class Passage(NamedTuple):
     span: Span
@@ -14,14 +17,14 @@ class Passage(NamedTuple):
 
 
 class Length(StrEnum):
-    """The two are searched apart, so that one long text's many chunks cannot crowd out every short one."""
+    """Short episodes can be searched apart, so that a long text's many chunks cannot crowd them out."""
 
     SHORT = "short"
     LONG = "long"
 
 
 def length_of(role: Role, chunk_count: int) -> Length:
-    return Length.SHORT if chunk_count <= (8 if role is Role.USER else 2) else Length.LONG
+    return Length.SHORT if chunk_count <= (_SHORT_USER_CHUNKS if role is Role.USER else SHORT_CHUNKS) else Length.LONG
 
 
 def episode_passages(content: str, parts: Sequence[Part]) -> list[Passage]:

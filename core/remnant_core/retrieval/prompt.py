@@ -26,7 +26,7 @@ class Material(Struct, kw_only=True, frozen=True):
     """What bears on the query, best first."""
 
     facts: Sequence[Fact]
-    rivals: Mapping[UUID, Sequence[Fact]]  # facts in open conflicts
+    rivals: Mapping[UUID, Sequence[Fact]]  # facts in open conflicts, and the other parties
     episodes: Sequence[tuple[RankedEpisode, Episode]]
     outdated: Set[UUID]  # episodes that gave a fact which no longer holds
     moment: datetime
@@ -65,10 +65,12 @@ class _Draft:
 
     def add_fact(self, fact: Fact) -> None:
         material, key = self._material, fact.semantic_id
+        if key in self._shown:
+            return
         current = holds(fact, material.moment)
         text = self._owner(fact.user_id) + fact.fact
         sameness = _sameness(text if current else f"{text} {fact.valid_from}")
-        if key in self._shown or sameness in self._said:
+        if sameness in self._said:
             return
         line = f"{_standing(fact, material.moment)}{text}{_dates(fact)}"
         rivals = material.rivals.get(key, ())
@@ -147,11 +149,13 @@ def _standing(fact: Fact, moment: datetime) -> str:
         return ""
     if not is_standing(fact):
         return "[in review] "
+    if (end := ends_at(fact)) is not None and end <= fact.valid_from:
+        return "[never true] "
     return "[not yet] " if fact.valid_from > moment else "[past] "
 
 
 def _dates(fact: Fact) -> str:
     start, end = fact.valid_from.date(), ends_at(fact)
     if end is not None:
-        return f" ({start} to {end.date()})"
+        return f" ({start} to {end.date()})" if end > fact.valid_from else ""
     return f" ({start})" if fact.fact_type is FactType.EVENT else f" (since {start})"

@@ -24,7 +24,7 @@ class Query(Struct, kw_only=True, frozen=True):
     literal: NDArray[np.bool_]  # which of them hold digits, signs or another script: a model blurs those
     of_dates: set[int]  # the terms that spell its dates
     dates: list[DateMention]
-    embedding: QueryEmbedding | None  # none while an endpoint is down
+    embedding: QueryEmbedding | None = None  # none while an endpoint is down
     baseline: float = 0.0  # the cosine that the model gives to unrelated texts
 
 
@@ -32,7 +32,7 @@ def shorten(text: str) -> str:
     return text if len(text) <= _CHARS else f"{text[: _CHARS // 2]} {text[-_CHARS // 2 :]}"
 
 
-def read_query(text: str, now: datetime, embedding: QueryEmbedding | None, baseline: float = 0.0) -> Query:
+def read_query(text: str, now: datetime, baseline: float) -> Query:
     short, distinct = shorten(text), list(dict.fromkeys(terms(text)))
     if len(distinct) > _TERMS:
         distinct = distinct[: _TERMS // 2] + distinct[-_TERMS // 2 :]
@@ -46,6 +46,5 @@ def read_query(text: str, now: datetime, embedding: QueryEmbedding | None, basel
         literal=np.array([literal[key] for key in ids], bool),
         of_dates=of_dates,
         dates=dates,
-        embedding=embedding,
         baseline=baseline,
     )

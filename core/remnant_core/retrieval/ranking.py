@@ -15,9 +15,8 @@ Weights = dict[str, float]
 class Breadth(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     """How many candidates each step takes."""
 
-    short: int  # hits a search, among short episodes
-    long: int  # among long ones
-    dated: int  # within the dates that the query names
+    hits: int  # of the dense search, and of the keyword search
+    side: int  # of each search beside those: among long episodes, around a date, under decay
     facts: int
     seeds: int  # episodes kept of all those hits
     expanded: int  # the best seeds, whose neighbours in time are added
@@ -27,8 +26,8 @@ class Breadth(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     def for_top(self, top_k: int) -> "Breadth":
         """Never fewer than were asked for."""
         wanted = top_k + top_k // 4
-        sizes = {name: max(getattr(self, name), wanted) for name in ("short", "seeds")}
-        return msgspec.structs.replace(self, **sizes, long=max(self.long, top_k), facts=max(self.facts, top_k))
+        sizes = {name: max(getattr(self, name), wanted) for name in ("hits", "seeds")}
+        return msgspec.structs.replace(self, **sizes, side=max(self.side, top_k), facts=max(self.facts, top_k))
 
 
 class Ranking(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):

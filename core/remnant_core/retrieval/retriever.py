@@ -1,5 +1,6 @@
 """Answer a retrieval: gather candidates, rank episodes and facts, and write the prompt."""
 
+import asyncio
 import time
 from collections import Counter
 from uuid import UUID
@@ -7,6 +8,7 @@ from uuid import UUID
 from msgspec.structs import asdict
 
 from remnant_core.auth.caller import Caller
+from remnant_core.episodes.model import Episode
 from remnant_core.episodes.read import load_episodes
 from remnant_core.errors import Invalid
 from remnant_core.models.embedder import Embedder
@@ -54,14 +56,14 @@ class Retriever:
             ranked = await self._rank_episodes(gathered)
         with progress.stage("facts"):
             episode_ids = [hit.candidate.episode_id for hit in ranked]
-            async with self._database.connection() as connection:
-                beliefs = await load_beliefs(connection, reach, gathered.fact_ids, episode_ids)
-                # Read afresh: one that was erased while the ranking ran is left out.
-                episodes = await load_episodes(connection, episode_ids, caller) if ranked else {}
+            beliefs, episodes = await asyncio.gather(
+                self._load_beliefs(gathered, episode_ids), self._load_episodes(caller, episode_ids)
+            )
             hits = [(hit, episodes[key]) for hit, key in zip(ranked, episode_ids, strict=True) if key in episodes]
             facts = await self._rank_facts(gathered, beliefs, ranked) if request.include_semantic else []
             bearing = [hit.fact for hit in facts if hit.bears]
-            rivals = await load_rivals(self._database, reach, [fact.semantic_id for fact in bearing])
+            disputed = [fact.semantic_id for fact in bearing if beliefs.rows[fact.semantic_id].disputed]
+            rivals = await load_rivals(self._database, reach, disputed)
         with progress.stage("prompt"):
             material = Material(
                 facts=bearing,
@@ -112,6 +114,16 @@ class Retriever:
         reranker = self._reranker if reach.request.strategy is Strategy.CROSS_ENCODER else None
         pool = describe(gathered.query, candidates, gathered.neighbourhood)
         return await rank_episodes(pool, reach, gathered.query, self._ranking, uses, reranker)
+
+    async def _load_beliefs(self, gathered: Gathered, episode_ids: list[UUID]) -> Beliefs:
+        model = self._stores.embedder.name
+        async with self._database.connection() as connection:
+            return await load_beliefs(connection, gathered.reach, model, gathered.fact_ids, episode_ids)
+
+    async def _load_episodes(self, caller: Caller, episode_ids: list[UUID]) -> dict[UUID, Episode]:
+        """Whole, and afresh: one that was erased while the ranking ran is left out."""
+        async with self._database.connection() as connection:
+            return await load_episodes(connection, episode_ids, caller) if episode_ids else {}
 
     async def _rank_facts(self, gathered: Gathered, beliefs: Beliefs, ranked: list[RankedEpisode]) -> list[RankedFact]:
         sources = {hit.candidate.episode_id: hit.match for hit in ranked}

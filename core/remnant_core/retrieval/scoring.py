@@ -8,8 +8,10 @@ from msgspec import Struct
 from remnant_core.facts.model import Authority, Fact
 from remnant_core.retrieval.features import Features
 from remnant_core.retrieval.matching import Column, Matches
+from remnant_core.retrieval.query import Query
 from remnant_core.retrieval.ranking import Weights
 from remnant_core.retrieval.requests import Reasons
+from remnant_core.retrieval.speakers import is_first_person
 
 # A sum this far below the best one gives 1/e of its relevance.
 _TEMPERATURE = 2.0
@@ -19,8 +21,8 @@ _USES_FOR_FULL_PRIOR = 100
 
 # Below all of these, text does not bear on the query.
 _BEARS_DENSE, _BEARS_KEYWORD, _BEARS_LATE, _BEARS_LITERAL = 0.25, 0.3, 0.36, 0.15
-# Text that shares a word with it needs less.
-_SHARED_WORD = 0.08
+# Less will do for text that shares a word with the query, and for a query in which users speak of themselves.
+_LENIENCE = 0.07
 
 
 class Scores(Struct, kw_only=True, frozen=True):
@@ -65,8 +67,9 @@ def relevance(contributions: Features, matches: Matches) -> Column:
     return shares
 
 
-def bears(matches: Matches) -> list[bool]:
-    in_meaning = (matches.dense + _SHARED_WORD * (matches.keyword > 0) >= _BEARS_DENSE) | (matches.late >= _BEARS_LATE)
+def bears(query: Query, matches: Matches) -> list[bool]:
+    lenient = (matches.keyword > 0) | is_first_person(query.text)
+    in_meaning = (matches.dense + _LENIENCE * lenient >= _BEARS_DENSE) | (matches.late >= _BEARS_LATE)
     passed = in_meaning | (matches.keyword >= _BEARS_KEYWORD) | (matches.literal >= _BEARS_LITERAL)
     return [bool(each) for each in passed]
 

@@ -15,6 +15,7 @@ _OTHER_ROLES = re.compile(
     r"|\byour (?:advice|answer|recommendation|suggestion)|\bthe (?:assistant|tool) \w+",
     re.IGNORECASE,
 )
+_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|we|our)\b", re.IGNORECASE)
 _SHORTEST_NICKNAME = 3
 _ALIKE = 0.85
 
@@ -41,6 +42,10 @@ def named_speaker(query: str, speakers: Iterable[str]) -> Named:
 
 def asks_for_other_roles(query: str) -> bool:
     return _OTHER_ROLES.search(query) is not None
+
+
+def is_first_person(text: str) -> bool:
+    return _FIRST_PERSON.search(text) is not None
 
 
 def _means(word: str, name: str, capital: bool) -> bool:

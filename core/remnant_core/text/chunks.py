@@ -11,15 +11,14 @@ _SENTENCE_END = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]*\s+|[。！？؟।
 _PAUSE = re.compile(r"[\s，、；,;]+")
 _TOKEN = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,3}|[\u00c0-\u052f]{1,2}|[^\sA-Za-z0-9]|\n")
 # In a hurry, people leave the mark out.
-_QUESTION = re.compile(
-    r"[?？؟]|(?:^|[.!] )(?:what|how|where|when|why|who|which|(?:do|did|have|are) (?:you|u))\b[^.!\n]{0,200}$",
-    re.IGNORECASE,
-)
+_UNMARKED_QUESTION = re.compile(r"\s*(?:what|how|where|when|why|who|which|(?:do|did|have|are) (?:you|u))\b", re.I)
 
 
 def is_question(text: str) -> bool:
     """Whether the text asks anything."""
-    return _QUESTION.search(text) is not None
+    if "?" in text or "？" in text or "؟" in text:
+        return True
+    return _UNMARKED_QUESTION.match(text, max(map(text.rfind, ".!\n")) + 1) is not None
 
 
 def count_tokens(text: str) -> int:
