@@ -149,14 +149,15 @@ async def test_a_worker_whose_lease_ran_out_moves_nothing_and_its_stream_is_swep
         await until(lambda: stage.sweeps == 1)
 
 
-async def test_consolidation_waits_for_enough_episodes_and_stays_behind_the_embed_stage(database, write):
+async def test_consolidation_waits_for_enough_episodes_and_stays_behind_embedding_and_parsing(database, write):
     checkpoints = Checkpoints(database, SETTINGS)
     await write(2)
     assert await checkpoints.claim(StageName.CONSOLIDATE) is None
 
-    embedding = await checkpoints.claim(StageName.EMBED)
-    await checkpoints.finish(embedding, await checkpoints.next_batch(embedding, 10), Outcome())
-    await write(1)
+    for stage in (StageName.PARSE, StageName.EMBED):
+        earlier = await checkpoints.claim(stage)
+        await checkpoints.finish(earlier, await checkpoints.next_batch(earlier, 10), Outcome())
+        await write(1)
     claim = await checkpoints.claim(StageName.CONSOLIDATE)
 
     assert [event.position for event in (await checkpoints.next_batch(claim, 10)).events] == [1, 2]

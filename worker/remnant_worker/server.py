@@ -116,7 +116,7 @@ async def _serve(settings: Settings) -> None:
 # Stages that are likely to have work once a stage has done some.
 _FOLLOWERS = {
     StageName.EMBED: (StageName.PARSE, StageName.LINK, StageName.CONSOLIDATE),
-    StageName.PARSE: (StageName.LINK,),
+    StageName.PARSE: (StageName.LINK, StageName.CONSOLIDATE),
     StageName.LINK: (StageName.LINK,),
     StageName.CONSOLIDATE: (StageName.EMBED, StageName.LINK),
 }

@@ -18,7 +18,7 @@ from remnant_core.work.stages import READS, StageName
 
 SQL = load_queries(__file__)
 _LONGEST_WAIT_SECONDS = 20
-_WAIT_FOR_EMBEDDINGS = timedelta(seconds=0.1)
+_WAIT_FOR_EARLIER_STAGES = timedelta(seconds=0.1)
 
 
 class Batch(Struct, frozen=True):
@@ -75,7 +75,7 @@ class Checkpoints:
     async def finish(self, claim: Claim, batch: Batch, outcome: Outcome) -> None:
         job = claim.job
         blocked = (batch.live_done, batch.bulk_done) == (claim.live[0], claim.bulk[0])
-        pause = _WAIT_FOR_EMBEDDINGS if blocked else timedelta()
+        pause = _WAIT_FOR_EARLIER_STAGES if blocked else timedelta()
         async with self._database.transaction() as connection:
             await hold_lease(connection, job)
             await record_outcome(connection, job, outcome, self._settings)

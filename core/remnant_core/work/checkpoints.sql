@@ -17,15 +17,18 @@ WITH next AS (
     RETURNING c.*
 )
 SELECT c.stream_id, t.tenant_id, t.salt, c.live_done, c.bulk_done, coalesce(c.sweep_at <= now(), false) AS sweep,
-    -- Consolidation clusters by the recorded embeddings, so it stays behind the embed stage.
-    least(c.live_target, CASE WHEN e.live_done < e.live_target THEN e.live_done END) AS live_limit,
-    least(c.bulk_target, CASE WHEN e.bulk_done < e.bulk_target THEN e.bulk_done END) AS bulk_limit,
+    least(c.live_target, before.live_done) AS live_limit, least(c.bulk_target, before.bulk_done) AS bulk_limit,
     EXISTS (
         SELECT FROM dead_letters d WHERE d.stream_id = c.stream_id AND d.stage = c.stage AND d.retry_at <= now()
     ) AS retries
 FROM claimed c
-JOIN streams USING (stream_id) JOIN tenants t USING (tenant_id)
-LEFT JOIN checkpoints e ON e.stream_id = c.stream_id AND e.stage = 'embed' AND c.stage = 'consolidate';
+JOIN streams USING (stream_id) JOIN tenants t USING (tenant_id),
+-- Consolidation reads the episodes' embeddings and parses, so it stays behind those two stages.
+LATERAL (
+    SELECT min(live_done) FILTER (WHERE live_done < live_target) AS live_done,
+           min(bulk_done) FILTER (WHERE bulk_done < bulk_target) AS bulk_done
+    FROM checkpoints WHERE stream_id = c.stream_id AND stage IN ('embed', 'parse') AND c.stage = 'consolidate'
+) before;
 
 -- name: events
 SELECT * FROM events
