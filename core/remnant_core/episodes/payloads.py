@@ -18,7 +18,7 @@ class Written(Struct, kw_only=True, frozen=True):
     speaker: str | None
     content: str
     parts: tuple[Part, ...]
-    occurred_at: datetime
+    occurred_at: datetime | None  # None: when it was recorded
     outcome: Outcome
     extract: bool
     metadata: Metadata

@@ -1,7 +1,9 @@
 """The `episodes` table. Live writes and a rebuild both go through these functions."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import UTC, timedelta
+from typing import Any
+from uuid import UUID
 
 from msgspec.structs import asdict
 
@@ -13,39 +15,42 @@ from remnant_core.postgres.database import Connection, to_json
 from remnant_core.postgres.queries import load_queries
 
 SQL = load_queries(__file__)
+PROJECT = SQL["project"]
+
+
+def episode_row(tenant: Tenant, written: Written, episode_id: UUID, stream_id: UUID, bulk: bool) -> dict[str, Any]:
+    """All but what the log decides: the position and the time of recording."""
+    address, occurred_at = written.address, written.occurred_at
+    audience_id = tenant.audience_id(address, written.scope)
+    thread = (str(audience_id), address.agent_id, address.user_id, address.session_id or "")
+    return asdict(address) | {
+        "tenant_id": tenant.id,
+        "episode_id": episode_id,
+        "stream_id": stream_id,
+        "bulk": bulk,
+        "audience_id": audience_id,
+        "thread_id": tenant.surrogate("thread", *thread),
+        "scope": written.scope,
+        "role": written.role,
+        "speaker": written.speaker,
+        "outcome": written.outcome,
+        "extract": written.extract,
+        "occurred_at": occurred_at and occurred_at.astimezone(UTC),
+        "utc_offset": int((occurred_at.utcoffset() or timedelta()).total_seconds()) if occurred_at else 0,
+        "raw_content": written.content,
+        "parts": written.parts,
+        "metadata": written.metadata,
+    }
 
 
 async def project_written(connection: Connection, tenant: Tenant, writes: Sequence[tuple[Event, Written]]) -> None:
-    rows = []
-    for event, written in writes:
-        address = written.address
-        audience_id = tenant.audience_id(address, written.scope)
-        rows.append(
-            asdict(address)
-            | {
-                "episode_id": event.event_id,
-                "stream_id": event.stream_id,
-                "position": event.position,
-                "bulk": event.bulk,
-                "created_at": event.recorded_at,
-                "audience_id": audience_id,
-                "thread_id": tenant.surrogate(
-                    "thread", str(audience_id), address.agent_id, address.user_id, address.session_id or ""
-                ),
-                "scope": written.scope,
-                "role": written.role,
-                "speaker": written.speaker,
-                "outcome": written.outcome,
-                "extract": written.extract,
-                "occurred_at": written.occurred_at.astimezone(event.recorded_at.tzinfo),
-                "utc_offset": int((written.occurred_at.utcoffset() or timedelta()).total_seconds()),
-                "raw_content": written.content,
-                "parts": written.parts,
-                "metadata": written.metadata,
-            }
-        )
+    rows = [
+        episode_row(tenant, written, event.event_id, event.stream_id, event.bulk)
+        | {"position": event.position, "created_at": event.recorded_at}
+        for event, written in writes
+    ]
     if rows:
-        await connection.execute(SQL["written"], tenant.id, to_json(rows))
+        await connection.execute(SQL["written"].format(project=PROJECT), to_json(rows))
 
 
 async def project_parsed(connection: Connection, tenant: Tenant, parses: Sequence[tuple[Event, Parsed]]) -> None:

@@ -1,21 +1,29 @@
 -- name: written
-WITH new AS (
+WITH given AS (
+    SELECT *, position AS logged_position, created_at AS logged_at FROM json_populate_recordset(NULL::episodes, $1)
+), {project}
+SELECT;
+
+-- name: project
+-- Steps of a WITH clause that store the episodes in `given`.
+projected AS (
     INSERT INTO episodes (
         tenant_id, episode_id, stream_id, position, bulk, audience_id, thread_id, scope, agent_id, user_id, session_id,
         project_id, task_id, document_id, role, speaker, outcome, extract, occurred_at, utc_offset, created_at,
         raw_content, parts, metadata
     )
     SELECT
-        $1, episode_id, stream_id, position, bulk, audience_id, thread_id, scope, agent_id, user_id, session_id,
-        project_id, task_id, document_id, role, speaker, outcome, extract, occurred_at, utc_offset, created_at,
-        raw_content, parts, metadata
-    FROM json_populate_recordset(NULL::episodes, $2)
-    RETURNING stream_id, agent_id, user_id, scope, created_at
-)
-INSERT INTO writers AS w (stream_id, tenant_id, agent_id, user_id, scope, created_at)
-SELECT stream_id, $1, agent_id, user_id, scope, min(created_at) FROM new GROUP BY stream_id, agent_id, user_id, scope
-ON CONFLICT (stream_id, agent_id, user_id, scope) DO UPDATE SET created_at = excluded.created_at
-WHERE excluded.created_at < w.created_at;
+        tenant_id, episode_id, stream_id, logged_position, bulk, audience_id, thread_id, scope, agent_id, user_id,
+        session_id, project_id, task_id, document_id, role, speaker, outcome, extract, coalesce(occurred_at, logged_at),
+        utc_offset, logged_at, raw_content, parts, metadata
+    FROM given
+), known AS (
+    INSERT INTO writers AS w (stream_id, tenant_id, agent_id, user_id, scope, created_at)
+    SELECT stream_id, tenant_id, agent_id, user_id, scope, min(logged_at) FROM given
+    GROUP BY stream_id, tenant_id, agent_id, user_id, scope
+    ON CONFLICT (stream_id, agent_id, user_id, scope) DO UPDATE SET created_at = excluded.created_at
+    WHERE excluded.created_at < w.created_at
+);
 
 -- name: parsed
 WITH new AS (

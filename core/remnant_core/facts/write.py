@@ -15,7 +15,7 @@ from remnant_core.facts.model import Fact
 from remnant_core.facts.read import FactRow, load_facts, load_rows
 from remnant_core.facts.requests import FactBatch, NewFact, Retract
 from remnant_core.log.append import Appender
-from remnant_core.log.repeats import FirstWrite, Repeats
+from remnant_core.log.repeats import FirstWrite, Repeats, repeat_key
 from remnant_core.postgres.database import Connection, Database
 from remnant_core.work.jobs import hold_lease
 
@@ -130,4 +130,4 @@ class _Writer:
 
     def _key(self, request: NewFact, place: Place) -> UUID | None:
         name = request.idempotency_key
-        return None if name is None else self._repeats.key(place.stream_id, "fact key", name)
+        return None if name is None else repeat_key(self._book.appender.tenant, place.stream_id, "fact key", name)

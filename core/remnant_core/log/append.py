@@ -15,7 +15,16 @@ from remnant_core.postgres.queries import load_queries
 from remnant_core.work.stages import READS
 
 SQL = load_queries(__file__)
+RECORD = SQL["record"]
+STAGES_OF = {kind: " ".join(stage for stage, kinds in READS.items() if kind in kinds) for kind in EventType}
+_APPEND = SQL["append"].format(record=RECORD)
 _TICK = timedelta(microseconds=1)
+
+
+def seal(payload: Struct) -> tuple[bytes, str, bytes]:
+    """A payload's salt, JSON and digest."""
+    salt, body = os.urandom(16), to_json(payload)
+    return salt, body, payload_digest(salt, body)
 
 
 class _Head(Struct):
@@ -75,25 +84,17 @@ class Appender:
         if not self._unsaved:
             return
         rows = [self._row(event, payload) for event, payload in self._unsaved]
-        work = [
-            (event.stream_id, stage, event.position, event.bulk)
-            for event, _ in self._unsaved
-            for stage, types in READS.items()
-            if event.type in types
-        ]
         self._unsaved = []
-        work_columns = list(zip(*work, strict=True)) or [()] * 4
-        await self.connection.execute(SQL["append"], *zip(*rows, strict=True), *work_columns)
+        await self.connection.execute(_APPEND, *zip(*rows, strict=True))
 
     def _row(self, event: Event, payload: Struct | None) -> tuple[object, ...]:
         salt = body = digest = None
         if payload is not None:
-            salt, body = os.urandom(16), to_json(payload)
-            digest = payload_digest(salt, body)
+            salt, body, digest = seal(payload)
         head, data = self._heads[event.stream_id], to_json(event.data)
         head.hash = chain_hash(head.hash, event, data, digest)
         identity = (event.stream_id, event.position, event.event_id, event.type, event.version, event.bulk)
-        return (*identity, event.recorded_at, data, digest, head.hash, salt, body)
+        return (*identity, event.recorded_at, data, digest, head.hash, salt, body, STAGES_OF[event.type])
 
 
 @asynccontextmanager

@@ -74,7 +74,10 @@ def payload_digest(salt: bytes, body: str) -> bytes:
 
 
 def chain_hash(previous: bytes, event: Event, data: str, digest: bytes | None) -> bytes:
-    """An event's link in its stream's chain. `data` is the stored JSON, byte for byte."""
+    """An event's link in its stream's chain. `data` is the stored JSON, byte for byte.
+
+    episodes/quick.sql computes the same in Postgres.
+    """
     fields = (
         previous.hex(),
         event.stream_id,

@@ -7,12 +7,22 @@ from uuid import UUID
 
 import msgspec
 
+from remnant_core.auth.tenant import Tenant
 from remnant_core.errors import Erased, KeyReused
 from remnant_core.log.append import Appender
 from remnant_core.log.events import Event
 from remnant_core.postgres.queries import load_queries
 
 SQL = load_queries(__file__)
+
+
+def repeat_key(tenant: Tenant, stream_id: UUID, kind: str, name: str) -> UUID:
+    return tenant.surrogate(kind, str(stream_id), name)
+
+
+def request_digest(tenant: Tenant, request: msgspec.Struct) -> UUID:
+    # Requests omit their defaults, so a field added in a later release leaves old digests valid.
+    return tenant.surrogate("request", msgspec.json.encode(request, order="sorted").decode())
 
 
 class FirstWrite(msgspec.Struct, frozen=True):
@@ -40,9 +50,6 @@ class Repeats:
         self._digests: dict[UUID, UUID | None] = {}
         self._new: list[UUID] = []
 
-    def key(self, stream_id: UUID, kind: str, name: str) -> UUID:
-        return self._appender.tenant.surrogate(kind, str(stream_id), name)
-
     async def load(self, keys: Iterable[UUID]) -> None:
         if wanted := list(keys):
             for row in await self._appender.connection.fetch(SQL["load"], wanted):
@@ -56,13 +63,13 @@ class Repeats:
         first = self._first.get(key)
         if first is not None and request is not None:
             first.unless_erased()
-            if self._digests[key] != self._digest(request):
+            if self._digests[key] != request_digest(self._appender.tenant, request):
                 raise KeyReused("This idempotency_key came with another body before. Use a new key for a new write.")
         return first
 
     def remember(self, key: UUID, first: FirstWrite, request: msgspec.Struct | None = None) -> None:
         self._first[key] = first
-        self._digests[key] = None if request is None else self._digest(request)
+        self._digests[key] = None if request is None else request_digest(self._appender.tenant, request)
         self._new.append(key)
 
     async def save(self) -> None:
@@ -71,7 +78,3 @@ class Repeats:
             events = [self._first[key].event_id for key in self._new]
             digests = [self._digests[key] for key in self._new]
             await self._appender.connection.execute(SQL["save"], self._new, events, digests)
-
-    def _digest(self, request: msgspec.Struct) -> UUID:
-        # Requests omit their defaults, so a field added in a later release leaves old digests valid.
-        return self._appender.tenant.surrogate("request", msgspec.json.encode(request, order="sorted").decode())
