@@ -50,7 +50,7 @@ def amounts(clause: Clause) -> Iterator[Finding]:
     ):
         action = [t.low for t in clause.rest if t is not hour[0] and t.plain and t.low not in ("day", "morning")]
         if (
-            not clause.verb.progressive
+            not (clause.verb.progressive and clause.verb.tense is Tense.PRESENT)
             and not clause.says("be", "have")
             and not is_vague(clause.object or hour)
             and clause.date is None

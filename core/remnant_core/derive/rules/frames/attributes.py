@@ -73,7 +73,9 @@ def attributes(clause: Clause) -> Iterator[Finding]:
     if (
         clause.says(*_CHANGING, "cancel")
         and clause.object
-        and (clause.news or (clause.imperative and not clause.verb.negated))
+        and (
+            clause.news or (clause.holds and clause.verb.progressive) or (clause.imperative and not clause.verb.negated)
+        )
     ):
         thing = clause.discourse.resolve(clause.object)
         whole = (

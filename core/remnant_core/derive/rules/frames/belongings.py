@@ -9,6 +9,7 @@ from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import WORDS, singular
 from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head, is_vague
 from remnant_core.derive.rules.grammar.referents import Sort
+from remnant_core.derive.rules.grammar.tokens import lows
 from remnant_core.derive.rules.grammar.wording import retell
 
 _COUNTABLE = WORDS["pets"] | {"kid", "child", "son", "daughter", "brother", "sister", "sibling", "grandchild"}
@@ -25,6 +26,8 @@ def belongings(clause: Clause) -> Iterator[Finding]:
         and clause.says("steal", "sell", "totaled", "totalled")
     ):
         yield dropping(who.owner, clause.subject_words)
+    if clause.says("steal") and clause.news and lows(clause.object)[:1] in (["my"], ["our"]):
+        yield dropping(clause.discourse.writer, clause.object)
     if not who.animate or clause.imperative:
         return
     if clause.news and (

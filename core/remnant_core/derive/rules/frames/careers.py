@@ -94,7 +94,7 @@ def joined(clause: Clause) -> Iterator[Finding]:
 def left(clause: Clause) -> Iterator[Finding]:
     who = clause.subject
     thing = clause.object or clause.after("from")
-    if clause.says("retire") and (not clause.object):
+    if (clause.says("retire") and not clause.object) or (clause.says("take") and head(clause.object) == "retirement"):
         text = sentence(who.label, "is retired")
         yield stated(who, "role", "retired", text, one=True, ends=[Claim(who.key, "works_at")])
     elif clause.says("graduate") or (clause.says("drop") and clause.particle == "out"):

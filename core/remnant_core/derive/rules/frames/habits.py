@@ -13,7 +13,7 @@ from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense
-from remnant_core.derive.rules.grammar.wording import retell
+from remnant_core.derive.rules.grammar.wording import retell, standalone
 from remnant_core.facts.model import FactType
 
 _FREQUENCY = re.compile(
@@ -50,8 +50,10 @@ def habits(clause: Clause) -> Iterator[Finding]:
     predicate = "_".join(filter(None, (third_person(lemma), preposition)))
     values: list[tuple[str, Tokens | None]]
     if not things:
-        if (verb.lemma not in _NEEDS_NOTHING and (not frequency or clause.says("go", "play", "do", "get", "have"))) or (
-            clause.object and is_vague(clause.object)
+        if (
+            (verb.lemma not in _NEEDS_NOTHING and (not frequency or clause.says("go", "play", "do", "get", "have")))
+            or (clause.object and is_vague(clause.object))
+            or len(standalone(clause)) < len(clause.rest)
         ):
             return
         predicate, values = "does", [(_gerund(verb.lemma), None)]
@@ -107,7 +109,10 @@ def _activity(clause: Clause, frequency: str) -> tuple[str, Tokens]:
             words[:cut]
             and not set(lows(words)) <= skipped
             and not words[0].dates
-            and preposition in ("", "to", "on", "from", "at", "with", "for")
+            and (
+                preposition in ("", "to", "on", "from", "at", "with", "for")
+                or (preposition == "in" and clause.says("sing", "play"))
+            )
         ):
             return preposition, words[:cut]
     return "", ()
@@ -135,6 +140,12 @@ def _is_lasting(clause: Clause, things: Tokens) -> bool:
         return head(things) in KNOWN["conditions"] | {"migraines", "headaches", "hayfever"}
     if clause.says("work"):
         return clause.particle == "on" and (is_name(things) or things[0].low in ("a", "an", "my", "our"))
+    if clause.says("write", "read") and verb.progressive and things:
+        return (
+            head(things) in ("novel", "book", "thesis", "memoir", "screenplay", "dissertation")
+            or is_name(things)
+            or things[0].kind is Kind.QUOTE
+        )
     if clause.says("go", "do", "keep", "follow", "take", "read", "watch", "write"):
         specific = bool(things) and (is_name(things) or things[0].kind is Kind.QUOTE)
         return (

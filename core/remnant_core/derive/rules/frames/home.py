@@ -56,6 +56,12 @@ def home(clause: Clause) -> Iterator[Finding]:
         and any(t.capital or t.dates for t in clause.rest)
     ):
         yield stated(who, "born", canonical(clause.rest), retell(clause))
+    elif (
+        clause.says("upgrade", "downsized")
+        and clause.news
+        and head(clause.after("to")) in KNOWN["dwellings"] - {"room"}
+    ):
+        yield from _moved(clause)
     elif clause.says("call") and clause.holds and lows(clause.object)[-1:] == ["home"]:
         yield from residence(who, place_of(clause, clause.object[:-1]), moved=False)
     elif (

@@ -28,6 +28,15 @@ def identity(clause: Clause) -> Iterator[Finding]:
             yield from naming(clause.discourse.writer, what[1:], "goes_by")
     if clause.imperative and clause.says("address", "refer") and "me" in clause.words and not clause.verb.negated:
         yield from naming(clause.discourse.writer, clause.after("as"), "goes_by")
+    if (
+        who.noun == ("divorce",)
+        and who.owner
+        and who.owned
+        and clause.news
+        and clause.says("finalised", "finalized", "come")
+    ):
+        text = sentence(who.owner.label, "is divorced")
+        yield stated(who.owner, "marital_status", "divorced", text, one=True, ends=[Claim(who.owner.key, "partner")])
     if not who.animate or clause.imperative:
         return
     if clause.says("go") and clause.holds and clause.particle == "by":
@@ -79,7 +88,7 @@ def identity(clause: Clause) -> Iterator[Finding]:
             yield ended(who, ["diet"], diet)
     elif clause.says("marry", "engage", "divorce", "separated", "widowed") and not what:
         yield from _marital(clause)
-    elif clause.says("have", "develop", "outgrew", "outgrown") and head(what) in (
+    elif clause.says("have", "develop", "outgrow") and head(what) in (
         "allergy",
         "allergies",
         "intolerance",
@@ -150,7 +159,7 @@ def _is(clause: Clause) -> Iterator[Finding]:
             or noun in ("irish", "swiss", "welsh", "indian")
         ):
             yield stated(who, "is", canonical(what), retell(clause))
-        elif not any(token.text.isupper() for token in what) and who.key.lower() != noun:
+        elif what[0].low != "team" and not any(token.text.isupper() for token in what) and who.key.lower() != noun:
             yield from naming(who, what, "name")
 
 
@@ -172,7 +181,7 @@ def _allergies(clause: Clause, things: Tokens, affirmed: bool) -> Iterator[Findi
             wording = "is intolerant of" if clause.words & {"intolerant", "intolerance"} else "is allergic to"
             text = sentence(who.label, wording, phrase(thing))
             yield stated(who, "allergic_to", value, text, FactType.CONSTRAINT, importance=0.95)
-        elif clause.over or clause.says("outgrew", "outgrown"):
+        elif clause.over or (clause.says("outgrow") and clause.news):
             yield ended(who, ["allergic_to"], value)
 
 

@@ -73,7 +73,8 @@ def instructions(clause: Clause) -> Iterator[Finding]:
         or lifted
         or bool(condition and condition[0].low == "when" and lows(condition)[1:2] in (["i"], ["you"]))
     )
-    style = None if condition else _style(verb, wanted, clause)
+    style = _style(verb, wanted, clause)
+    style = None if condition and style and style[0] in ("language", "length", "tone", "layout") else style
     standing = standing or (
         verb == "send" and any("@" in token.low[1:] for token in wanted) and lows(wanted)[0].endswith("s")
     )
@@ -158,7 +159,12 @@ def _order(clause: Clause) -> tuple[str, Tokens, bool, bool] | None:
     lemma, negated, lifted, skip = verb.lemma, verb.negated, verb.modal == "can", 0
     if subject == ["i"] and clause.says("want", "like", "need", "prefer") and words[:2] == ["you", "to"]:
         skip = 2
-    elif subject == ["i"] and clause.says("want", "like", "prefer") and _REPLIES.intersection(words) and not negated:
+    elif (
+        subject == ["i"]
+        and clause.says("want", "like", "prefer")
+        and _REPLIES.intersection(lows(clause.tokens))
+        and not negated
+    ):
         return "give", rest, False, False
     elif clause.says("let") and words[:1] == ["us"]:
         skip = 1

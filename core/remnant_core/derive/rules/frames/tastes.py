@@ -37,6 +37,8 @@ def tastes(clause: Clause) -> Iterator[Finding]:
     if not who.animate or clause.imperative or (clause.implied and not clause.changed):
         return
     verb, rest = clause.verb, standalone(clause)
+    if len(rest) < len(clause.rest) and not any(token.plain for token in rest[1:]) and rest and rest[0].form:
+        return  # "I love making this cake" is not a love of making
     cannot_bear = clause.says("stand", "bear", "stomach", "abide") and verb.modal == "can" and verb.negated
     if clause.says(*_HATING) or cannot_bear:
         yield from _taste(clause, rest, clause.holds or cannot_bear, clause.over, liked=False)

@@ -23,7 +23,13 @@ def tools(clause: Clause) -> Iterator[Finding]:
     who = clause.subject
     if lows(clause.subject_words) == ["everything"]:
         clause = replace(clause, subject=(who := clause.discourse.group))
-    if who.sort is Sort.THING or (who.sort is Sort.NAME and who.noun and who.noun[-1] in KIND_NOUNS):
+    elif who.sort is Sort.GROUP and clause.says("be") and kind_of(clause.object) and len(clause.subject_words) > 1:
+        yield from using(clause, who, clause.object, True) if clause.holds else ()  # "the codebase is TypeScript"
+        return
+    if clause.says("replace") and clause.verb.passive and clause.news and kind_of(new := clause.after("by", "with")):
+        yield dropping(clause.discourse.group, clause.subject_words)
+        yield from using(clause, clause.discourse.group, new, kind_of(new) == kind_of(clause.subject_words))
+    elif who.sort is Sort.THING or (who.sort is Sort.NAME and who.noun and who.noun[-1] in KIND_NOUNS):
         yield from _runs_on(clause)
     elif not who.animate or clause.imperative:
         return
@@ -41,7 +47,7 @@ _USING = KNOWN["using verbs"]
 def _known_tool(clause: Clause) -> Tokens:
     if clause.says("be"):
         candidates = (
-            [clause.after("on", "with")]
+            [clause.after("on", "with", *["in"] * (len(clause.subject_words) > 1))]
             if not clause.object
             else [clause.object[:-1]] * (head(clause.object) in ("user", "shop"))
         )

@@ -34,7 +34,7 @@ def using(
     team = who.sort is Sort.GROUP and who.key != "team" and kind not in ("", "bank", "car", "carrier", "music service")
     label = f"{who.label}'s team" if team else who.label
     verb = "drives" if kind == "car" else "uses"
-    general = general or kind == "carrier"
+    general = general or kind == "carrier" or KIND_NOUNS.get(" ".join(lows(purpose[-2:]))) == kind
     served = "" if is_vague(purpose) else f"for {phrase(purpose, clause.lean)}"
     text = sentence(label, verb, phrase(tool), served)
     ends = [Claim(who.key, _slot(kind))] if kind and instead and general and not clause.additional else []
@@ -44,6 +44,8 @@ def using(
 
 def dropping(who: Referent, thing: Tokens) -> Finding:
     """Whichever way they had it in their life, they no longer do."""
+    if is_vague(thing):
+        return Finding()
     kind = kind_of(thing) or KIND_NOUNS.get(head(thing), "") * (head(thing) in DEVICES)
     if kind:
         unnamed = kind in DEVICES and lows(thing)[0] in ("my", "our", "the") and len(thing) == 2 and not kind_of(thing)

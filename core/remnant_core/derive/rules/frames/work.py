@@ -103,7 +103,7 @@ def _works(clause: Clause) -> Iterator[Finding]:
         yield stated(who, "work_shift", shift, retell(clause), one=True)
     elif (
         (field := clause.after("in"))
-        and len(field) <= 2
+        and len(field := bare(field) if head(field) == "department" else field) <= 2
         and all(token.plain for token in field)
         and not clause.verb.progressive
     ):

@@ -57,6 +57,8 @@ def completed(question: Tokens, answer: list[Token]) -> list[Token] | None:
         ending = said("anymore") if denial and "still" in lows(question) else []
         return [*said(*opening), *turned(asked[2:]), *ending, Token(".", ".", first.start, first.end, Kind.MARK)]
 
+    if answer[0].low in ("thanks", "thank you", "hey", "hi", "hello", "wow", "sorry"):
+        return None
     start = skip_openers(answer, 0)
     start += 2 * (lows(answer[start : start + 2]) == ["it", "is"])
     value = answer[start:]

@@ -20,7 +20,7 @@ _TIMES = frozenset({"when", "whenever", "while"})
 # A phrase with no verb that the grammar knows is taken as stated, unless it holds one of these.
 _UNSETTLED = WORDS["modals"] | {"not", "never", "i", "we", "you", "he", "she", "they", "was", "were", "had"}
 _COURTESIES = frozenset(
-    {"need", "needs", "want", "helps", "matters", "asks", "wondering", "relevant", "makes", "forgot"}
+    {"need", "needs", "want", "helps", "matters", "asks", "wondering", "relevant", "makes", "forgot", "mind"}
 )
 _WONDERING = frozenset({"wondering", "wonder", "know", "sure", "see", "ask", "check", "curious", "asking"})
 

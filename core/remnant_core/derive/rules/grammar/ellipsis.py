@@ -59,7 +59,8 @@ def without_subject(
         ):
             verb = replace(verb, tense=Tense.PRESENT, passive=True)
         if not verb.modal and verb.tense is not Tense.FUTURE and not _has_later_verb(tokens[verb.end :]):
-            ordered = tokens[start].form & Form.BASE and tokens[start].lemma != "quit"
+            told = any(token.low.startswith(("yesterday", "last ")) for token in tokens)
+            ordered = tokens[start].form & Form.BASE and tokens[start].lemma != "quit" and not told
             return Core(start, start, verb), discourse.writer, bool(ordered)
     elif tokens[start].low in ("been", "gone", "am") and (
         verb := read_verb(tokens, start, Form.PARTICIPLE | Form.THIRD)

@@ -75,7 +75,7 @@ class Discourse:
                 return NOBODY
             case ["it"]:
                 return self.thing or NOBODY
-            case ["my" | "our" | "the" | "this", noun] if noun in _TEAMS:
+            case ["my" | "our" | "the" | "this", noun] | ["the", "whole", noun] if noun in _TEAMS:
                 return self.group
         if words[-2:] == ["for", "me"] and len(words) > 2:
             return self._belonging(self.writer, [t for t in phrase[:-2] if t.low not in ("the", "best")], owned=True)

@@ -18,7 +18,9 @@ from remnant_core.derive.rules.grammar.verbs import Verb, read_verb
 
 _SKIPPED = ADVERBS | WORDS["openers"] | {",", "so", "and", "but", "then", "plus", "that"}
 _STOPS = frozenset({";", ":", "—", "–", "-", "--", "...", "…", "(", ")"})
-_SUBJECT_PRONOUNS = frozenset({"i", "we", "he", "she", "it", "they", "you", "there", "that", "this", "everything"})
+_SUBJECT_PRONOUNS = frozenset(
+    {"i", "we", "he", "she", "it", "they", "you", "there", "that", "this", "everything", "someone"}
+)
 _AUXILIARIES = MODALS | {"am", "is", "are", "was", "were", "has", "have", "had", "do", "does", "did"}
 _ALWAYS_LINKS = WORDS["conditions"] | {
     "because",
@@ -89,7 +91,7 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
     for end in range(at + 1, min(at + _LONGEST_SUBJECT, len(tokens) - 1) + 1):
         last, token = tokens[end - 1], tokens[end]
         if last.plain or last.low in ("i", "me"):
-            plural = last.low in ("i", "people") or (last.low.endswith("s") and not last.capital)
+            plural = last.low in ("i", "people") or first.low == "me" or (last.low.endswith("s") and not last.capital)
             verb = read_verb(tokens, end, FINITE if plural or token.low in _AUXILIARIES else Form.THIRD | Form.PAST)
             stranded = (
                 verb is not None
@@ -111,6 +113,7 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
             or (token.low in ("at", "on", "in") and following.capital and first.low in DETERMINERS)
             or (last.low, token.low) == ("for", "me")
         )
+        inner = inner or (first.low == "me" and token.low == "my")
         if not (token.plain or joins or inner or (token.low == "i" and last.low == "and")):
             break
     return None
@@ -189,6 +192,8 @@ def _opens(tokens: Tokens, at: int) -> bool:
     start = skip_openers(tokens, at + 1)
     if start >= len(tokens):
         return False
+    if low == "and" and at == 1 and tokens[0].low == "me":
+        return False
     if low == "and" and tokens[start].low == "i" and _is_joint_subject(tokens, at):
         return False
     if asks(tokens, start) or find_core(tokens, start) or tokens[start].low in ("i", "we", "let"):
@@ -231,6 +236,9 @@ def _embeds(tokens: Tokens, at: int, current: Segment) -> bool:
         return False
     if low in ("i", "we", "he", "she", "they"):
         return before != "and"
+    fronted = current.link in ("after", "since") or current.tokens[0].low in ("after", "since")
+    if fronted and low in ("my", "our") and len(current.tokens) <= 4 and tokens[at - 1].plain and find_core(tokens, at):
+        return not any(token.low in ("i", "we") for token in current.tokens)
     reports = (
         before in WORDS["factive"]
         or before in WORDS["reporting"] - {"write", "quote", "goes", "reads"}

@@ -56,6 +56,8 @@ def standalone(clause: Clause) -> list[Token]:
         at += size
     while kept and kept[-1].low in PREPOSITIONS - _PARTICLES:
         kept.pop()
+    while kept and kept[-1].low in ("and", "or"):
+        kept.pop()
     return kept
 
 

@@ -101,7 +101,11 @@ def _targets(clause: Clause) -> Iterator[tuple[str, Tokens]]:
                 and not (manner == "leaving" and clause.has("at", "in", "on") and len(phrases) > 1)
             ):
                 yield manner, first
-        if said & _CUES["dying"] or (verb.passive and said & (_CUES["parting"] | _CUES["quitting"])):
+        if (
+            (said & _CUES["dying"] and not (clause.object and clause.says("finish", "end", "close", "retire")))
+            or (clause.says("go") and not words and verb.tense is Tense.PERFECT and clause.subject.sort is Sort.THING)
+            or (verb.passive and said & (_CUES["parting"] | _CUES["quitting"]))
+        ):
             yield "dying", [token for token in clause.subject_words if token.plain or token.low == "'s"]
         if any(f"{verb.lemma} {' '.join(words[-size:])}" in _CUES["set aside"] for size in (1, 2)):
             yield "quitting", [token for token in clause.object if token.low not in ("lapse", "expire", "go", "aside")]
@@ -126,6 +130,10 @@ def _targets(clause: Clause) -> Iterator[tuple[str, Tokens]]:
             )
         if clause.says("be") and clause.object and not clause.has("in", "at", "on"):
             yield "leaving", clause.object
+        if clause.says("follow", "watch", "listen"):
+            yield "tiring", first
+        if clause.says("mind"):
+            yield "relenting", first
     if clause.says("decide") and clause.news:
         yield "quitting", clause.after("against")
     if verb.negated and clause.words & {"after all", "anymore"} and (verb.tense is Tense.FUTURE or verb.progressive):
@@ -196,6 +204,8 @@ def _lifts_a_rule(clause: Clause) -> bool:
 def _ends(manner: str, belief: Belief) -> bool:
     """Selling a guitar ends having one; it does not end playing or liking it."""
     predicate = belief.claim.predicate
+    if manner == "relenting":
+        return predicate == "dislikes"
     if manner == "mourning":
         return predicate.startswith("pet_")
     if manner == "resuming":
