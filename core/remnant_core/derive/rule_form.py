@@ -26,6 +26,8 @@ _PATTERN_WINDOW = 300  # how far back in its stream a topic may recur
 _PATTERN_SIMILARITY = 0.4
 _PATTERN_EPISODES = 12
 _RECURRING = 3
+# Restating a fact costs as much as it has sources, and a favourite topic would gather them without end.
+_PROVEN_SOURCES = 30
 
 
 class RuleParser:
@@ -50,7 +52,7 @@ class RuleConsolidator:
             earlier = await load_earlier(connection, episodes, _EARLIER_TURNS)
             topics = await self._topics(connection, owner, episodes)
             known = await load_facts(connection, await find_newest_facts(connection, owner, _KNOWN_FACTS))
-        read = chain(_statements(episodes, earlier, known.values()), _patterns(episodes, topics))
+        read = chain(_statements(episodes, earlier, known.values()), _patterns(episodes, topics, known.values()))
         proposals = await asyncio.to_thread(lambda: joined(list(read)))
         return Derived(proposals, {e.episode_id: e for e in chain(*earlier.values(), *topics, episodes)})
 
@@ -80,9 +82,12 @@ def _statements(
         yield quote_antecedents(proposals, episode, earlier[episode.episode_id])
 
 
-def _patterns(episodes: Sequence[Episode], topics: Sequence[Sequence[Episode]]) -> Iterator[Proposals]:
+def _patterns(
+    episodes: Sequence[Episode], topics: Sequence[Sequence[Episode]], known: Iterable[Fact]
+) -> Iterator[Proposals]:
     new = {episode.episode_id for episode in episodes}
+    proven = {(f.subject, f.predicate, f.object) for f in known if f.evidence_count >= _PROVEN_SOURCES}
     for topic in topics:
         # A pattern in the old episodes alone was stated when they were new.
-        patterns = rules.patterns(topic).facts
+        patterns = [f for f in rules.patterns(topic).facts if (f.subject, f.predicate, f.object) not in proven]
         yield Proposals(tuple(fact for fact in patterns if any(quote.episode_id in new for quote in fact.quotes)))
