@@ -5,7 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from remnant_core.errors import Invalid
-from remnant_core.fields import Id, Request, SessionId
+from remnant_core.fields import Id, Label, Order, Page, Request, SessionId
 
 DEFAULT_ID = "default"
 
@@ -34,6 +34,20 @@ class ScopeIds(Request, kw_only=True, frozen=True):
     project_id: Id | None = None
     task_id: Id | None = None
     document_id: Id | None = None
+
+
+class Listing(Page, kw_only=True, frozen=True):
+    """What listings of episodes and of facts share. Here every id is an optional filter."""
+
+    agent_id: Id | None = None
+    user_id: Id | None = None
+    session_id: SessionId | None = None
+    project_id: Id | None = None
+    task_id: Id | None = None
+    document_id: Id | None = None
+    scope: Scope | None = None
+    domain: Label | None = None
+    order: Order = Order.NEWEST
 
 
 class Address(Struct, kw_only=True, frozen=True):

@@ -1,12 +1,12 @@
 """Short ways to state and list facts over HTTP."""
 
+from tests.support.calls import answer
+
 AGENT = "aide"
 
 
 def send(api, method, path, status, **options):
-    response = api.request(method, path, **options)
-    assert response.status_code == status, response.text
-    return response.json()
+    return answer(api.request(method, path, **options), status)
 
 
 def state(api, sentence, status=201, **fields):

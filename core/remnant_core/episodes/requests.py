@@ -9,8 +9,8 @@ from msgspec import Meta, Struct
 
 from remnant_core import limits
 from remnant_core.episodes.model import Outcome, Role
-from remnant_core.fields import Id, Label, Metadata, Order, Page, Request, SessionId
-from remnant_core.scopes import Scope, ScopeIds
+from remnant_core.fields import Id, Label, Metadata, Request
+from remnant_core.scopes import Listing, Scope, ScopeIds
 
 
 class Priority(StrEnum):
@@ -52,15 +52,6 @@ class ConsolidatedMark(Request, frozen=True):
     semantic_ids: Annotated[list[UUID], Meta(max_length=limits.REFERENCES)] = []
 
 
-class EpisodeQuery(Page, kw_only=True, frozen=True):
-    agent_id: Id | None = None
-    user_id: Id | None = None
-    session_id: SessionId | None = None
-    project_id: Id | None = None
-    task_id: Id | None = None
-    document_id: Id | None = None
-    scope: Scope | None = None
-    domain: Label | None = None
+class EpisodeQuery(Listing, kw_only=True, frozen=True):
     outcome: Outcome | None = None
     consolidated: bool | None = None
-    order: Order = Order.NEWEST

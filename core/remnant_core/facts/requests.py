@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from remnant_core import limits
 from remnant_core.facts.model import Authority, Cardinality, FactType, Origin, Quote, Relation, Status
-from remnant_core.fields import Id, Label, Metadata, Order, Page, Request, SessionId, Share
-from remnant_core.scopes import Scope, ScopeIds
+from remnant_core.fields import Id, Label, Metadata, Page, Request, Share
+from remnant_core.scopes import Listing, Scope, ScopeIds
 
 Text = Annotated[str, Meta(max_length=limits.FACT_CHARS)]
 _FEW = Meta(max_length=limits.REFERENCES)
@@ -87,21 +87,12 @@ class Mode(StrEnum):
     HISTORY = "history"
 
 
-class FactQuery(Page, kw_only=True, frozen=True):
-    agent_id: Id | None = None
-    user_id: Id | None = None
-    session_id: SessionId | None = None
-    project_id: Id | None = None
-    task_id: Id | None = None
-    document_id: Id | None = None
-    scope: Scope | None = None
+class FactQuery(Listing, kw_only=True, frozen=True):
     fact_type: FactType | None = None
-    domain: Label | None = None
     active: bool | None = None
     as_of: datetime | None = None
     known_at: datetime | None = None
     mode: Mode = Mode.CURRENT
-    order: Order = Order.NEWEST
 
 
 class ConflictStatus(StrEnum):
