@@ -43,8 +43,7 @@ def find_answer(text: str, key: str) -> dict[str, Any]:
             found.append((bool(_OPENS_LINE.search(text[max(0, start - 40) : start])), value))
     if thinking or not found:
         raise Unreadable(f"The LLM's reply holds no JSON object with '{key}'. If that lasts, try another model.")
-    _, answer = max(reversed(found), key=lambda candidate: candidate[0])
-    return answer
+    return ([answer for opens_line, answer in found if opens_line] or [found[-1][1]])[-1]
 
 
 def _cleaned(value: Any) -> Any:
