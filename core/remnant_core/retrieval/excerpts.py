@@ -16,7 +16,8 @@ CUT = "…"
 def excerpt(episode: Episode, span: Span, wanted: Set[int], limit: int) -> str:
     """The episode with its speakers, if it is short; else the part of `span` that best matches the wanted terms."""
     content, parts = episode.raw_content, episode.parts
-    if len(content) <= 4 * WHOLE_TOKENS and count_tokens(content) <= min(limit, WHOLE_TOKENS):
+    whole = min(limit, WHOLE_TOKENS)
+    if len(content) <= whole or (len(content) <= 4 * whole and count_tokens(content) <= whole):
         return " ".join(f"{_name(part)}: {text}" for part, text in episode.passages())
     index = next((index for index, part in enumerate(parts) if span[0] < part.end), 0)
     said = [_quote(content, parts[index], _narrow(content, span, wanted, limit))]

@@ -25,6 +25,8 @@ _WHEN = re.compile(
 _DAY = 86_400
 _NEAR_DAYS = 7
 _ENOUGH_BYTES = 100
+# An assistant mostly echoes or advises. A tool's output, like a user's word, is news.
+_LIKE_USER = {Role.USER: 1.0, Role.TOOL: 0.6}
 # Reading text for dates costs more than all the other features together, so only the likeliest are read.
 _READ_FOR_DATES = 24
 
@@ -72,7 +74,7 @@ def describe(query: Query, candidates: list[Candidate], graph: Neighbourhood) ->
         "keyword_session": _best_in(sessions, by_term) @ matches.term_weights,
         "answers": (_with(by_token, [question]) - by_token) @ matches.token_weights,
         "shares_entity": shared,
-        "from_user": np.array([wants_user and each.role is Role.USER for each in candidates], float),
+        "from_user": np.array([wants_user * _LIKE_USER.get(each.role, 0.0) for each in candidates]),
         "speaker_named": np.array([bool(each.speaker) and each.speaker == named.speaker for each in candidates], float),
         "first_person": np.array([wants_user and is_first_person(text) for text in texts], float),
         "substance": np.log(np.clip([each.size for each in candidates], 1, _ENOUGH_BYTES) / _ENOUGH_BYTES),

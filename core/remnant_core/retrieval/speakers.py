@@ -15,7 +15,7 @@ _OTHER_ROLES = re.compile(
     r"|\byour (?:advice|answer|recommendation|suggestion)|\bthe (?:assistant|tool) \w+",
     re.IGNORECASE,
 )
-_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|me|my|we|our)\b", re.IGNORECASE)
+_FIRST_PERSON = re.compile(r"\b(?:[Ii](?:m|ve)?|[Mm][ey]|[Ww]e|[Oo]ur)\b")
 _SHORTEST_NICKNAME = 3
 _ALIKE = 0.85
 
