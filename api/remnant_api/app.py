@@ -11,7 +11,18 @@ from remnant_api import openapi
 from remnant_api.auth import authenticate
 from remnant_api.errors import respond
 from remnant_api.request import ApiRequest
-from remnant_api.routes import agents, conflicts, episodes, erasure, facts, graph, health, progress, retrieve
+from remnant_api.routes import (
+    agents,
+    conflicts,
+    dead_letters,
+    episodes,
+    erasure,
+    facts,
+    graph,
+    health,
+    progress,
+    retrieve,
+)
 from remnant_api.services import Services
 from remnant_core import limits
 from remnant_core.auth.caller import KeyRole
@@ -19,6 +30,7 @@ from remnant_core.auth.caller import KeyRole
 _FEATURES = (
     agents,
     conflicts,
+    dead_letters,
     episodes,
     erasure,
     facts,

@@ -4,7 +4,7 @@ import os
 
 import typer
 
-from remnant_cli.commands import demo, keys, maintain, migrate, serve, up
+from remnant_cli.commands import dead_letters, demo, keys, maintain, migrate, serve, up
 from remnant_cli.failures import reported
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command()(maintain.rebuild)
 app.command()(maintain.verify)
 app.command()(maintain.reclaim)
 app.add_typer(keys.app, name="keys")
+app.add_typer(dead_letters.app, name="dead-letters")
 
 
 def main() -> None:

@@ -55,7 +55,9 @@ class Settings(BaseSettings):
     # Work
     consolidate_after_episodes: Count = 20
     consolidate_after_seconds: Seconds = 5
+    worker_stages: str | None = None
     worker_concurrency: Count = 4
+    drain_seconds: Annotated[float, Field(ge=0)] = 10
     lease_seconds: Seconds = 30
     max_attempts: Count = 3
     retry_seconds: Seconds = 1

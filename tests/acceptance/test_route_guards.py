@@ -42,6 +42,8 @@ SAMPLES = {
     "POST /retrieve": ("read", {**OWNER, "query": "Where does Ana live?"}),
     "GET /graph/{agent_id}": ("read", None),
     "GET /status": ("read", None),
+    "GET /dead-letters": ("read", None),
+    "POST /dead-letters/retry": ("write", OWNER),
     "GET /events": ("read", None),
     "GET /erasures/{erasure_id}": ("read", None),
     # These come last, because they take away what the others use.
