@@ -1,0 +1,1 @@
+"""The knowledge graph of the reference MCP memory server, kept as facts."""
