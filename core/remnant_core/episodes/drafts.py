@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from remnant_core import limits
 from remnant_core.auth.caller import Caller
+from remnant_core.episodes.details import Details
 from remnant_core.episodes.payloads import Written
 from remnant_core.episodes.requests import Message, NewEpisode, Priority
 from remnant_core.episodes.transcript import message_text, transcribe
@@ -43,6 +44,15 @@ class Draft(Struct, frozen=True):
             outcome=request.outcome,
             extract=request.extract,
             metadata=request.metadata,
+            details=Details(
+                kind=request.kind,
+                title=request.title,
+                tags=tuple(request.tags),
+                source=request.source,
+                files_changed=tuple(request.files_changed),
+                commands_run=tuple(request.commands_run),
+                memories_used=tuple(request.memories_used),
+            ).trimmed(),
         )
 
 

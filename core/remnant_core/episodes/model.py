@@ -62,6 +62,13 @@ class Episode(Address, kw_only=True, frozen=True):
     speaker: str | None = None
     raw_content: str
     parts: tuple[Part, ...]
+    kind: str | None = None
+    title: str | None = None
+    tags: tuple[str, ...] = ()
+    source: str | None = None
+    files_changed: tuple[str, ...] = ()
+    commands_run: tuple[str, ...] = ()
+    memories_used: tuple[UUID, ...] = ()
     metadata: Metadata = {}
     outcome: Outcome = Outcome.UNKNOWN
     extract: bool = True

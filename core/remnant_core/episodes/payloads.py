@@ -5,6 +5,7 @@ from uuid import UUID
 
 from msgspec import Struct
 
+from remnant_core.episodes.details import Details
 from remnant_core.episodes.model import Outcome, Parse, Part, Role
 from remnant_core.facts.model import Origin
 from remnant_core.fields import Metadata
@@ -22,6 +23,7 @@ class Written(Struct, kw_only=True, frozen=True):
     outcome: Outcome
     extract: bool
     metadata: Metadata
+    details: Details = Details()
 
 
 class Parsed(Struct, frozen=True):

@@ -8,6 +8,7 @@ from uuid import UUID
 from msgspec.structs import asdict
 
 from remnant_core.auth.tenant import Tenant
+from remnant_core.episodes.details import folded_details
 from remnant_core.episodes.payloads import Parsed, Written
 from remnant_core.graph.mentions import Mentioned, record_mentions
 from remnant_core.log.events import Event, EventType
@@ -40,6 +41,8 @@ def episode_row(tenant: Tenant, written: Written, episode_id: UUID, stream_id: U
         "raw_content": written.content,
         "parts": written.parts,
         "metadata": written.metadata,
+        "details": written.details,
+        "folded_details": folded_details(written.details),
     }
 
 
@@ -51,6 +54,8 @@ async def project_written(connection: Connection, tenant: Tenant, writes: Sequen
     ]
     if rows:
         await connection.execute(SQL["written"].format(project=PROJECT), to_json(rows))
+    if uses := [(event.event_id, used) for event, written in writes for used in written.details.memories_used]:
+        await connection.execute(SQL["used"], *zip(*uses, strict=True))
 
 
 async def project_parsed(connection: Connection, tenant: Tenant, parses: Sequence[tuple[Event, Parsed]]) -> None:

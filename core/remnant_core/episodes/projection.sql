@@ -10,12 +10,12 @@ projected AS (
     INSERT INTO episodes (
         tenant_id, episode_id, stream_id, position, bulk, audience_id, thread_id, scope, agent_id, user_id, session_id,
         project_id, task_id, document_id, role, speaker, outcome, extract, occurred_at, utc_offset, created_at,
-        raw_content, parts, metadata
+        raw_content, parts, metadata, details, folded_details
     )
     SELECT
         tenant_id, episode_id, stream_id, logged_position, bulk, audience_id, thread_id, scope, agent_id, user_id,
         session_id, project_id, task_id, document_id, role, speaker, outcome, extract, coalesce(occurred_at, logged_at),
-        utc_offset, logged_at, raw_content, parts, metadata
+        utc_offset, logged_at, raw_content, parts, metadata, details, folded_details
     FROM given
 ), known AS (
     INSERT INTO writers AS w (stream_id, tenant_id, agent_id, user_id, scope, created_at)
@@ -24,6 +24,10 @@ projected AS (
     ON CONFLICT (stream_id, agent_id, user_id, scope) DO UPDATE SET created_at = excluded.created_at
     WHERE excluded.created_at < w.created_at
 );
+
+-- name: used
+INSERT INTO provenance (event_id, kind, target_id)
+SELECT episode_id, 'used', memory_id FROM unnest($1::uuid[], $2::uuid[]) AS new (episode_id, memory_id);
 
 -- name: parsed
 WITH new AS (

@@ -16,8 +16,8 @@ _TYPE = EventType.EPISODE_WRITTEN
 
 
 async def write_quickly(database: Database, tenant: Tenant, draft: Draft) -> FirstWrite | None:
-    """None, with nothing written, if the stream is new or this may be a repeat."""
-    if any(draft.message_keys):
+    """None, with nothing written, if the stream is new, this may be a repeat, or it names other memories."""
+    if any(draft.message_keys) or draft.request.memories_used:
         return None
     episode_id, written = new_id(), draft.payload(draft.messages)
     event = (draft.stream_id, episode_id, _TYPE, VERSION, draft.bulk, to_json(EventData(items=(episode_id,))))

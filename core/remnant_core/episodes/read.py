@@ -8,9 +8,10 @@ import asyncpg
 import msgspec
 
 from remnant_core.auth.caller import Caller
+from remnant_core.episodes.details import Details, wanted_details
 from remnant_core.episodes.model import Episode, Outcome, Part, Role, StageState
 from remnant_core.episodes.requests import EpisodeQuery
-from remnant_core.errors import NotFound
+from remnant_core.errors import Invalid, NotFound
 from remnant_core.fields import Order
 from remnant_core.postgres.database import Connection, Database
 from remnant_core.postgres.queries import load_queries
@@ -18,6 +19,7 @@ from remnant_core.scopes import Scope
 
 SQL = load_queries(__file__)
 _PARTS = msgspec.json.Decoder(tuple[Part, ...])
+_DETAILS = msgspec.json.Decoder(Details)
 _PROCESSING = msgspec.json.Decoder(dict[str, StageState])
 
 
@@ -42,10 +44,13 @@ async def get_episode(connection: Connection, caller: Caller, episode_id: UUID) 
 
 async def list_episodes(database: Database, caller: Caller, query: EpisodeQuery) -> EpisodePage:
     caller.check_binding(query.agent_id, query.user_id)
+    if query.since and query.until and query.since > query.until:
+        raise Invalid("The field since must not be later than until.")
     filters = (
         *caller.sight,
         *(query.agent_id, query.user_id, query.session_id, query.project_id, query.task_id, query.document_id),
-        *(query.scope, query.domain, query.outcome, query.consolidated),
+        *(query.scope, query.domain, query.outcome, query.consolidated, wanted_details(query)),
+        *(query.since, query.until),
     )
     direction = "DESC" if query.order is Order.NEWEST else "ASC"
     page = SQL["page"].format(matching=SQL["matching"], direction=direction)
@@ -72,6 +77,7 @@ def _to_episode(row: asyncpg.Record) -> Episode:
         speaker=row["speaker"],
         raw_content=row["raw_content"],
         parts=_PARTS.decode(row["parts"]),
+        **msgspec.structs.asdict(_DETAILS.decode(row["details"] or "{}")),
         metadata=msgspec.json.decode(row["metadata"]),
         outcome=Outcome(row["outcome"]),
         extract=row["extract"],

@@ -38,8 +38,11 @@ WHERE tenant_id = $1 AND visible($2, $3, scope, agent_id, user_id)
   AND ($10::text IS NULL OR scope = $10)
   AND ($11::text IS NULL OR lower(domain) = lower($11))
   AND ($12::text IS NULL OR outcome = $12)
-  AND ($13::boolean IS NULL OR consolidated = $13);
+  AND ($13::boolean IS NULL OR consolidated = $13)
+  AND ($14::jsonb IS NULL OR has_details(folded_details, $14))
+  AND ($15::timestamptz IS NULL OR occurred_at >= $15)
+  AND ($16::timestamptz IS NULL OR occurred_at <= $16);
 
 -- name: page
 SELECT episode_id {matching}
-ORDER BY occurred_at {direction}, created_at {direction}, episode_id LIMIT $14 OFFSET $15;
+ORDER BY occurred_at {direction}, created_at {direction}, episode_id LIMIT $17 OFFSET $18;

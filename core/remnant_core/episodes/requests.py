@@ -8,6 +8,7 @@ from uuid import UUID
 from msgspec import Meta, Struct
 
 from remnant_core import limits
+from remnant_core.episodes.details import MOST_TAGS, Command, Path
 from remnant_core.episodes.model import Outcome, Role
 from remnant_core.fields import Id, Label, Metadata, Request
 from remnant_core.scopes import Listing, Scope, ScopeIds
@@ -40,6 +41,13 @@ class NewEpisode(ScopeIds, kw_only=True, frozen=True):
     speaker: Label | None = None
     occurred_at: datetime | None = None
     outcome: Outcome = Outcome.UNKNOWN
+    kind: Label | None = None
+    title: Label | None = None
+    tags: Annotated[list[Label], Meta(max_length=MOST_TAGS)] = []
+    source: Path | None = None
+    files_changed: Annotated[list[Path], Meta(max_length=limits.REFERENCES)] = []
+    commands_run: Annotated[list[Command], Meta(max_length=limits.REFERENCES)] = []
+    memories_used: Annotated[list[UUID], Meta(max_length=limits.REFERENCES)] = []
     metadata: Metadata = {}
     idempotency_key: Id | None = None
 
@@ -55,3 +63,12 @@ class ConsolidatedMark(Request, frozen=True):
 class EpisodeQuery(Listing, kw_only=True, frozen=True):
     outcome: Outcome | None = None
     consolidated: bool | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    kind: Label | None = None
+    title: Label | None = None
+    tags: Annotated[Label, Meta(description="One tag.")] | None = None
+    source: Path | None = None
+    files_changed: Annotated[Path, Meta(description="One file.")] | None = None
+    commands_run: Annotated[Command, Meta(description="One command.")] | None = None
+    memories_used: Annotated[UUID, Meta(description="One episode or fact.")] | None = None

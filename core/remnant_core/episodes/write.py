@@ -8,13 +8,15 @@ from msgspec import Struct
 
 from remnant_core.auth.caller import Caller
 from remnant_core.episodes.drafts import Draft, draft_episode
-from remnant_core.episodes.model import Role
+from remnant_core.episodes.model import Outcome, Role
 from remnant_core.episodes.payloads import Written
 from remnant_core.episodes.projection import project_written
 from remnant_core.episodes.quick import write_quickly
+from remnant_core.episodes.reinforcement import UsedMemories
 from remnant_core.episodes.requests import Message, NewEpisode
 from remnant_core.errors import each
-from remnant_core.log.append import Appender, appending
+from remnant_core.facts.read import load_rows
+from remnant_core.log.append import Appender
 from remnant_core.log.events import Event, EventData, EventType, new_id
 from remnant_core.log.repeats import FirstWrite, Repeats
 from remnant_core.postgres.database import Database
@@ -39,14 +41,30 @@ async def write_episodes(
     drafts = each(requests, lambda request: draft_episode(caller, request))
     if len(drafts) == 1 and (first := await write_quickly(database, caller.tenant, drafts[0])):
         return [_receipt(drafts[0], first)], True
-    async with appending(database, caller.tenant, (draft.stream_id for draft in drafts)) as appender:
-        writer = _Writer(appender)
+    async with database.transaction() as connection:
+        appender = Appender(connection, caller.tenant)
+        used = await _lock(appender, caller, drafts)
+        writer = _Writer(appender, used)
         await writer.repeats.load(key for draft in drafts for key in (draft.key, *draft.message_keys) if key)
         receipts = each(drafts, writer.write)
         await appender.save()
         await writer.repeats.save()
         await project_written(appender.connection, caller.tenant, writer.written)
+        await used.reinforce(appender, writer.written)
     return receipts, bool(writer.written)
+
+
+async def _lock(appender: Appender, caller: Caller, drafts: Sequence[Draft]) -> UsedMemories:
+    """Lock the episodes' streams, and those of the facts that they will reinforce."""
+    named = {key for draft in drafts for key in draft.request.memories_used}
+    proven = {
+        key for draft in drafts if draft.request.outcome is Outcome.SUCCESS for key in draft.request.memories_used
+    }
+    used = await UsedMemories.load(appender.connection, caller, named)
+    proven &= used.facts.keys()
+    await appender.lock([*(draft.stream_id for draft in drafts), *(used.facts[key].stream_id for key in proven)])
+    # Erasure takes the same locks, so the facts found now stay until this commits.
+    return UsedMemories(await load_rows(appender.connection, proven), used.known)
 
 
 def _receipt(draft: Draft, first: FirstWrite) -> Receipt:
@@ -55,14 +73,16 @@ def _receipt(draft: Draft, first: FirstWrite) -> Receipt:
 
 
 class _Writer:
-    def __init__(self, appender: Appender) -> None:
+    def __init__(self, appender: Appender, used: UsedMemories) -> None:
         self._appender = appender
+        self._used = used
         self.repeats = Repeats(appender)
         self.written: list[tuple[Event, Written]] = []
 
     def write(self, draft: Draft) -> Receipt:
         first = None if draft.key is None else self.repeats.find(draft.key, draft.request)
         if first is None:
+            self._used.check(draft.request.memories_used)
             first = self._write_unseen(draft)
             if draft.key is not None:
                 self.repeats.remember(draft.key, first, draft.request)

@@ -45,5 +45,11 @@ async def evidence(database: Database, facts: Collection[UUID]) -> dict[Edge, bo
     return {Edge(episode, EdgeType.COMPRESSED_INTO, fact): marked for episode, fact, marked in rows}
 
 
+async def users(database: Database, memories: Collection[UUID]) -> set[Edge]:
+    """Edges to these episodes and facts from the tasks that used them."""
+    rows = await database.fetch(SQL["users"], list(memories)) if memories else []
+    return {Edge(task, EdgeType.USED, memory) for task, memory in rows}
+
+
 async def stream_nodes(database: Database, stream_id: UUID) -> list[UUID]:
     return [row[0] for row in await database.fetch(SQL["stream_nodes"], stream_id)]

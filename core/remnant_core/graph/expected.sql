@@ -19,6 +19,12 @@ LATERAL (
             (SELECT s.fact_id FROM statements s WHERE s.joined = id LIMIT 1)
         ) FROM unnest(e.marked_into) AS id
         UNION ALL
+        SELECT 'used', coalesce(
+            (SELECT u.episode_id FROM episodes u WHERE u.episode_id = id::uuid),
+            (SELECT s.fact_id FROM statements s WHERE s.event_id = id::uuid),
+            (SELECT s.fact_id FROM statements s WHERE s.joined = id::uuid LIMIT 1)
+        ) FROM jsonb_array_elements_text(e.details -> 'memories_used') AS id
+        UNION ALL
         SELECT 'mentions', entity_id FROM mentions WHERE item_id = node
     ) edge (type, target) WHERE target IS NOT NULL
 ) leaving
@@ -54,6 +60,12 @@ SELECT p.target_id, fact, e.marked_into <> '{}' FROM unnest($1::uuid[]) AS fact,
 LATERAL (SELECT event_id FROM statements WHERE fact_id = fact OFFSET 0) s,
 LATERAL (SELECT target_id FROM provenance WHERE event_id = s.event_id AND kind = 'source' OFFSET 0) p,
 LATERAL (SELECT marked_into FROM episodes WHERE episode_id = p.target_id LIMIT 1) e;
+
+-- name: users
+-- A task may have named a fact by any id that the fact has had.
+SELECT p.event_id, node FROM unnest($1::uuid[]) AS node,
+LATERAL (SELECT node UNION SELECT coalesce(joined, event_id) FROM statements WHERE fact_id = node) named (id),
+LATERAL (SELECT event_id FROM provenance WHERE target_id = named.id AND kind = 'used' OFFSET 0) p;
 
 -- name: stream_nodes
 SELECT episode_id FROM episodes WHERE stream_id = $1

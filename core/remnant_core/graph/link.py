@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from uuid import UUID
 
-from remnant_core.graph.expected import Expected, evidence, expected_edges, predecessors
+from remnant_core.graph.expected import Expected, evidence, expected_edges, predecessors, users
 from remnant_core.postgres.database import Database
 from remnant_core.stores.graph import Edge, EdgeType, Graph
 
@@ -39,7 +39,7 @@ async def _pointing(database: Database, graph: Graph, present: dict[UUID, Expect
         elif edge.type is EdgeType.FOLLOWED_BY:
             # An episode can be erased before any edge reaches it. Its follower still needs a new predecessor.
             episodes.add(edge.target)
-    sources = await evidence(database, facts)
+    sources = await evidence(database, facts) | dict.fromkeys(await users(database, present), False)
     # A much-repeated fact has many sources, and those already linked need no second look.
     settled = {edge for edge in reaching if sources.get(edge) is False}
     return {edge.source for edge in (reaching | sources.keys()) - settled} | await predecessors(database, episodes)

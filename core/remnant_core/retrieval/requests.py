@@ -3,10 +3,12 @@
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, TypeVar
+from uuid import UUID
 
 from msgspec import Meta, Struct, field
 
 from remnant_core import limits
+from remnant_core.episodes.details import Command, Path
 from remnant_core.episodes.model import Episode, Outcome, Role
 from remnant_core.facts.model import Fact, FactType
 from remnant_core.facts.requests import Mode
@@ -34,6 +36,13 @@ class Filters(Request, kw_only=True, frozen=True):
     role: Role | list[Role] | None = None
     speaker: Label | list[Label] | None = None
     outcome: Outcome | list[Outcome] | None = None
+    kind: Label | list[Label] | None = None
+    title: Label | list[Label] | None = None
+    tags: Label | list[Label] | None = None
+    source: Path | list[Path] | None = None
+    files_changed: Path | list[Path] | None = None
+    commands_run: Command | list[Command] | None = None
+    memories_used: UUID | list[UUID] | None = None
     fact_type: FactType | list[FactType] | None = None
 
 

@@ -38,6 +38,13 @@ class Episode(_Scoped, kw_only=True, frozen=True):
     role: str
     speaker: str | None = None
     raw_content: str
+    kind: str | None = None
+    title: str | None = None
+    tags: list[str] = []
+    source: str | None = None
+    files_changed: list[str] = []
+    commands_run: list[str] = []
+    memories_used: list[str] = []
     metadata: dict[str, Any]
     outcome: str
     occurred_at: datetime

@@ -30,6 +30,13 @@ class EpisodeFields(ScopeIds, total=False):
     speaker: str | None
     occurred_at: Time | None
     outcome: str | None
+    kind: str | None
+    title: str | None
+    tags: Sequence[str] | None
+    source: str | None
+    files_changed: Sequence[str] | None
+    commands_run: Sequence[str] | None
+    memories_used: Sequence[str] | None  # the ids of episodes and facts
     metadata: Mapping[str, Any] | None
     idempotency_key: str | None
 
@@ -43,6 +50,15 @@ class EpisodeFilters(ScopeIds, Paging, total=False):
     domain: str | None
     outcome: str | None
     consolidated: bool | None
+    since: Time | None
+    until: Time | None
+    kind: str | None
+    title: str | None
+    source: str | None
+    tags: str | None  # this and the next three: one value that the list must hold
+    files_changed: str | None
+    commands_run: str | None
+    memories_used: str | None
     order: str | None
 
 
