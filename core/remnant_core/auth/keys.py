@@ -35,7 +35,7 @@ class KeyRecord(Struct, kw_only=True, frozen=True):
     revoked_at: datetime | None
 
 
-def _digest(key: str) -> bytes:
+def digest_of(key: str) -> bytes:
     # A key is 240 random bits, so a slow hash would add nothing.
     return hashlib.sha256(key.encode(errors="replace")).digest()
 
@@ -62,7 +62,7 @@ class Keys:
         key = PREFIX + secret
         tenant = (uuid4(), tenant_name, os.urandom(32))
         grant = (KeyRole(role), agent_id, user_id, require_user)
-        await self._database.execute(SQL["create"], *tenant, secret[:_ID_CHARS], _digest(key), *grant)
+        await self._database.execute(SQL["create"], *tenant, secret[:_ID_CHARS], digest_of(key), *grant)
         return key
 
     async def list(self, tenant_name: str | None = None) -> list[KeyRecord]:
@@ -77,7 +77,7 @@ class Keys:
     async def authenticate(self, key: str) -> Caller:
         if (now := time.monotonic()) > self._trusted_until:
             self._trusted, self._trusted_until = {}, now + _TRUST_SECONDS
-        trusted, digest = self._trusted, _digest(key)
+        trusted, digest = self._trusted, digest_of(key)
         if digest not in trusted:
             rows = await self._database.fetch(SQL["authenticate"], digest)
             if not rows:

@@ -17,7 +17,12 @@ ORDER BY t.name, k.created_at;
 UPDATE api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE key_id = $1 RETURNING true;
 
 -- name: authenticate
-SELECT k.*, t.salt FROM api_keys k JOIN tenants t USING (tenant_id) WHERE k.digest = $1 AND k.revoked_at IS NULL;
+-- By the key itself, or by the token of a browser that signed in with it.
+SELECT k.*, t.salt FROM api_keys k JOIN tenants t USING (tenant_id)
+WHERE k.revoked_at IS NULL AND k.digest = coalesce((
+    SELECT own.digest FROM sign_ins s JOIN api_keys own USING (key_id)
+    WHERE s.digest = $1 AND NOT s.is_link AND s.expires_at > now()
+), $1);
 
 -- name: salt
 SELECT salt FROM tenants WHERE tenant_id = $1;
