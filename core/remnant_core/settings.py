@@ -19,7 +19,10 @@ class Settings(BaseSettings):
     redis_url: SecretStr | None = None
     qdrant_url: str | None = None
     qdrant_api_key: SecretStr | None = None
+    qdrant_ca_file: Path | None = None
     qdrant_collection: str = "remnant"
+    qdrant_shards: Count | None = None
+    qdrant_replicas: Count | None = None
     neo4j_url: str | None = None
     neo4j_user: str = "neo4j"
     neo4j_password: SecretStr | None = None
