@@ -7,6 +7,7 @@ from uuid import UUID
 import asyncpg
 from msgspec import Struct
 
+from remnant_core.episodes.details import wanted_details
 from remnant_core.episodes.model import Role
 from remnant_core.postgres.database import Connection, to_json
 from remnant_core.postgres.queries import load_queries
@@ -66,6 +67,7 @@ def eligibility(reach: Reach) -> tuple[object, ...]:
         *(reach.audiences, request.since, reach.until, request.known_at),
         *(listed(filters.session_id), listed(filters.domain), to_json(filters.metadata) if filters.metadata else None),
         *(filters.min_importance, listed(filters.role), listed(filters.speaker), listed(filters.outcome)),
+        wanted_details(filters),
     )
 
 

@@ -1,5 +1,6 @@
 """From a pool of candidate episodes to ranked ones."""
 
+from datetime import datetime
 from typing import TYPE_CHECKING
 from uuid import UUID
 
@@ -36,7 +37,13 @@ class RankedEpisode(Struct, kw_only=True, frozen=True):
 
 
 async def rank_episodes(
-    pool: Pool, reach: Reach, query: Query, ranking: Ranking, uses: dict[UUID, int], reranker: "Reranker | None"
+    pool: Pool,
+    reach: Reach,
+    query: Query,
+    ranking: Ranking,
+    uses: dict[UUID, int],
+    successes: dict[UUID, datetime],
+    reranker: "Reranker | None",
 ) -> list[RankedEpisode]:
     request, policy, candidates, features = reach.request, reach.decay, pool.candidates, pool.features
     if request.strategy is Strategy.RRF:
@@ -51,12 +58,13 @@ async def rank_episodes(
             "cross_encoder": await _rerank(reranker, pool, query, relevance(contributions, pool.matches))
         }
         contributions["cross_encoder"] = features["cross_encoder"] * _RERANKER_WEIGHT
+    fresh_at = [max(each.occurred_at, successes.get(each.episode_id, each.occurred_at)) for each in candidates]
     scores = Scores(
         features=features,
         contributions=contributions,
         relevance=relevance(contributions, pool.matches),
         prior=np.array([episode_prior(each.importance, uses.get(each.episode_id, 0)) for each in candidates]),
-        decay=np.array([policy.factor(EPISODE, each.occurred_at, reach.now) if policy else 1.0 for each in candidates]),
+        decay=np.array([policy.factor(EPISODE, at, reach.now) if policy else 1.0 for at in fresh_at]),
     )
     total, bearing, blend = scores.total, bears(query, pool.matches), pool.matches.blend
     ranked = []

@@ -92,7 +92,7 @@ def _cut(rows: Sequence[asyncpg.Record]) -> tuple[dict[tuple[UUID, int], Passage
     passages = {
         (row[0], index): passage
         for row in rows
-        for index, passage in enumerate(episode_passages(row[-1], _PARTS.decode(row[TRAITS])))
+        for index, passage in enumerate(episode_passages(row[-1], _PARTS.decode(row[TRAITS]), row[TRAITS + 1]))
     }
     return passages, {key: Chunk.of(*passage, None) for key, passage in passages.items()}
 

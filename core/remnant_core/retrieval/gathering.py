@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from remnant_core.auth.caller import Caller
+from remnant_core.episodes.details import wanted_details
 from remnant_core.errors import RemnantError, Unavailable
 from remnant_core.models.embedder import Embedder, QueryEmbedding
 from remnant_core.postgres.database import Database
@@ -122,7 +123,8 @@ async def _search(
 async def _allowed(database: Database, reach: Reach) -> Allowed:
     """The vector store holds no text, so filters on text are resolved here first."""
     filters, on_facts = reach.request.filters, has_fact_filters(reach)
-    if not on_facts and filters.role is None and filters.speaker is None and filters.outcome is None:
+    on_episodes = (filters.role, filters.speaker, filters.outcome, wanted_details(filters))
+    if not on_facts and all(wanted is None for wanted in on_episodes):
         return Allowed()
     async with database.snapshot() as connection:
         episodes = await allowed_episodes(connection, reach, _LISTED + 1)

@@ -72,7 +72,7 @@ def sparse_vector(terms: bytes) -> Sparse:
 def _passages(item: asyncpg.Record) -> list[Passage]:
     if item["kind"] == Kind.FACT:
         return fact_passages(item["text"])
-    return episode_passages(item["text"], _PARTS.decode(item["parts"]))
+    return episode_passages(item["text"], _PARTS.decode(item["parts"]), item["title"])
 
 
 def _groups(passages: dict[UUID, list[Passage]]) -> Iterator[dict[UUID, Sequence[Passage]]]:

@@ -1,10 +1,11 @@
 -- name: items
 SELECT 'episode' AS kind, e.episode_id AS item_id, e.episode_id AS text_id, e.stream_id, e.audience_id,
-    e.occurred_at AS at, NULL AS ends_at, e.created_at, e.role AS category, e.raw_content AS text, e.parts
+    e.occurred_at AS at, NULL AS ends_at, e.created_at, e.role AS category, e.raw_content AS text, e.parts,
+    e.details ->> 'title' AS title
 FROM unnest($1::uuid[]) AS wanted, LATERAL (SELECT * FROM episodes WHERE episode_id = wanted LIMIT 1) e
 UNION ALL
 SELECT 'fact', f.fact_id, f.wording_id, f.stream_id, f.audience_id,
-    f.valid_from, f.ends_at, f.created_at, f.fact_type, f.body ->> 'fact', NULL
+    f.valid_from, f.ends_at, f.created_at, f.fact_type, f.body ->> 'fact', NULL, NULL
 FROM unnest($1::uuid[]) AS wanted, LATERAL (SELECT * FROM facts WHERE fact_id = wanted LIMIT 1) f;
 
 -- name: stream

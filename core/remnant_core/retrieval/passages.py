@@ -27,10 +27,10 @@ def length_of(role: Role, chunk_count: int) -> Length:
     return Length.SHORT if chunk_count <= (_SHORT_USER_CHUNKS if role is Role.USER else SHORT_CHUNKS) else Length.LONG
 
 
-def episode_passages(content: str, parts: Sequence[Part]) -> list[Passage]:
+def episode_passages(content: str, parts: Sequence[Part], title: str | None = None) -> list[Passage]:
     """No passage crosses two messages. Each begins with its speaker, since "I" says nothing of who is meant."""
     return [
-        Passage((start, end), f"{part.speaker}: {content[start:end]}" if part.speaker else content[start:end])
+        Passage((start, end), ": ".join(filter(None, (title, part.speaker, content[start:end]))))
         for part in parts
         for start, end in chunks(content, part.start, part.end)
     ]

@@ -87,16 +87,17 @@ class _Draft:
         if self._restates_a_fact(episode):
             return
         mark = "[past, since superseded] " if key in self._material.outdated else ""
+        title = f"[{episode.title}] " if episode.title else ""
         limit = WHOLE_TOKENS
         while limit >= _SMALLEST_EXCERPT:
             text = excerpt(episode, hit.span, self._material.terms, limit)
             dates = resolved_dates(episode, text)
             question = last_question(hit.prompted_by[1]) if hit.prompted_by else None
             # "Yes" and "today" mean something else each time.
-            sameness = _sameness(owner + text) + dates + (question or "") * (len(text) < _BRIEF_CHARS)
+            sameness = _sameness(owner + title + text) + dates + (question or "") * (len(text) < _BRIEF_CHARS)
             if sameness in self._said:
                 return
-            if self._take(_EPISODES, key, f"{episode.occurred_at.date()} {mark}{owner}{text}{dates}"):
+            if self._take(_EPISODES, key, f"{episode.occurred_at.date()} {mark}{owner}{title}{text}{dates}"):
                 self._said.add(sameness)
                 self._shown.add(key)
                 self._times[key] = (episode.occurred_at, episode.created_at, episode.position)

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from remnant_core.auth.caller import Caller
 from remnant_core.episodes.model import Episode
 from remnant_core.episodes.read import load_episodes
+from remnant_core.episodes.reinforcement import last_successes
 from remnant_core.errors import Invalid
 from remnant_core.models.embedder import Embedder
 from remnant_core.postgres.database import Database
@@ -110,10 +111,12 @@ class Retriever:
         if not candidates:
             return []
         # Use counts only offset decay. With no policy, reading never changes what a later read gives.
-        uses = await load_uses(self._database, (each.episode_id for each in candidates)) if reach.decay else {}
+        ids = [each.episode_id for each in candidates]
+        uses = await load_uses(self._database, ids) if reach.decay else {}
+        successes = await last_successes(self._database, ids, reach.now) if reach.decay else {}
         reranker = self._reranker if reach.request.strategy is Strategy.CROSS_ENCODER else None
         pool = describe(gathered.query, candidates, gathered.neighbourhood)
-        return await rank_episodes(pool, reach, gathered.query, self._ranking, uses, reranker)
+        return await rank_episodes(pool, reach, gathered.query, self._ranking, uses, successes, reranker)
 
     async def _load_beliefs(self, gathered: Gathered, episode_ids: list[UUID]) -> Beliefs:
         model = self._stores.embedder.name
