@@ -72,6 +72,16 @@ class Settings(BaseSettings):
     postgres_bin_dir: Path | None = None
     valkey_program: Path | None = None
 
+    # Limits; 0 means none
+    rate_limit_per_minute: Annotated[int, Field(ge=0)] = 600_000
+    max_backlog_events: Annotated[int, Field(ge=0)] = 2_000_000
+    max_bulk_backlog_events: Annotated[int, Field(ge=0)] = 20_000_000
+
+    # Monitoring
+    metrics_key: Annotated[SecretStr, Field(min_length=16)] | None = None
+    stuck_seconds: Seconds = 300
+    otlp_url: str | None = None
+
     # Logs
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["json", "text"] = "json"
