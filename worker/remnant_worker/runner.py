@@ -1,66 +1,95 @@
-"""Run one stage: claim a stream, do a batch under a lease, and move the checkpoint."""
+"""Run one stage: claim streams in turn, and keep each job's lease until the job has ended."""
 
 import asyncio
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 import structlog
 from structlog.contextvars import bind_contextvars
 
-from remnant_core.errors import LeaseLost, Misconfigured, RemnantError, Unavailable
-from remnant_core.log.events import Event
+from remnant_core.errors import LeaseLost, RemnantError, Unavailable
 from remnant_core.logs import describe
 from remnant_core.settings import Settings
 from remnant_core.work.checkpoints import Checkpoints, Claim
-from remnant_core.work.dead_letters import Outcome
-from remnant_core.work.jobs import Job
 from remnant_core.work.stages import StageName
+from remnant_core.work.turns import Turns
+from remnant_worker.attempt import Attempt
 from remnant_worker.cancelling import cancel
 from remnant_worker.stages import Stage
 
 log = structlog.get_logger()
-# No event is to blame for these, so the work waits and nothing is set aside.
-_OUTAGES = (Unavailable, Misconfigured)
+_AGAIN_SECONDS = 0.5
+_HAND_BACK_SECONDS = 3
 
 
 class Runner:
     def __init__(
-        self, stage: Stage, checkpoints: Checkpoints, settings: Settings, on_progress: Callable[[], None]
+        self,
+        stage: Stage,
+        checkpoints: Checkpoints,
+        settings: Settings,
+        on_progress: Callable[[], None],
+        quarantine: asyncio.Lock | None = None,
     ) -> None:
+        """The runners of a process share one `quarantine`."""
         self.name = StageName(stage.name)
         self._stage = stage
         self._checkpoints = checkpoints
         self._settings = settings
         self._on_progress = on_progress
+        self._quarantine = quarantine or asyncio.Lock()
+        self._turns = Turns()
         self._woken = asyncio.Event()
-        self._jobs: set[asyncio.Task[None]] = set()
+        self._jobs: dict[asyncio.Task[None], Claim] = {}
+        self._claiming: asyncio.Task[bool] | None = None
 
     def wake(self) -> None:
         self._woken.set()
 
     async def run(self) -> None:
         """Until it is cancelled. Jobs under way go on: see `drain`."""
+        last_error = None
         while True:
             self._woken.clear()
             try:
                 while len(self._jobs) < self._settings.worker_concurrency:
-                    if (claim := await self._checkpoints.claim(self.name)) is None:
+                    # Cancelled halfway, a claim could commit and leave a lease that nobody knows of.
+                    self._claiming = asyncio.create_task(self._claim())
+                    if not await asyncio.shield(self._claiming):
                         break
-                    self._jobs.add(task := asyncio.create_task(self._job(claim)))
-                    task.add_done_callback(self._ended)
+                last_error = None
             except Exception as error:
-                log.warning("cannot claim work", stage=self.name, error=describe(error))
+                if describe(error) != last_error:
+                    log.warning("cannot claim work", stage=self.name, error=describe(error))
+                last_error = describe(error)
             await self._woken.wait()
 
     async def drain(self, seconds: float) -> None:
         """Let running jobs end, then hand back what the rest hold, so that no stream waits for a lease to run out."""
-        if self._jobs:
-            _, unfinished = await asyncio.wait(self._jobs, timeout=seconds)
-            await cancel(unfinished)
+        try:
+            if self._claiming:
+                await asyncio.wait([self._claiming], timeout=_HAND_BACK_SECONDS)
+            if self._jobs:
+                await asyncio.wait(self._jobs, timeout=seconds)
+        finally:
+            await cancel(self._jobs, patience=_HAND_BACK_SECONDS)
+
+    async def _claim(self) -> bool:
+        # One place is kept from backfills, so that a live write need not wait for any of their jobs.
+        places = max(self._settings.worker_concurrency - 1, 1)
+        room = sum(claim.backfill for claim in self._jobs.values()) < places
+        if (claim := await self._checkpoints.claim(self.name, self._turns.lanes(backfill=room))) is None:
+            return False
+        self._turns.served(claim.job.tenant.id, backfill=claim.backfill)
+        task = asyncio.create_task(self._job(claim))
+        self._jobs[task] = claim
+        task.add_done_callback(self._ended)
+        return True
 
     def _ended(self, task: asyncio.Task[None]) -> None:
-        self._jobs.discard(task)
+        del self._jobs[task]
         self.wake()
 
     async def _job(self, claim: Claim) -> None:
@@ -76,42 +105,23 @@ class Runner:
         except (LeaseLost, asyncio.CancelledError):
             await cancel([work])
             log.warning("job given up")
-            with suppress(RemnantError):
-                await self._checkpoints.release(job)
+            await self._insist(partial(self._checkpoints.release, job))
         except Exception as error:
+            await cancel([work])
             log.warning("job postponed", error=describe(error))
-            with suppress(RemnantError):
-                await self._checkpoints.postpone(job, describe(error))
+            await self._insist(partial(self._checkpoints.postpone, job, describe(error)))
 
     async def _work(self, claim: Claim) -> None:
-        job, outcome, started = claim.job, Outcome(), time.perf_counter()
-        batch = await self._checkpoints.next_batch(claim, self._stage.batch_size)
-        outcome.failed.extend(await self._isolate(job, batch.events))
-        for event in await self._checkpoints.retries(job) if claim.retries else ():
-            if failures := await self._isolate(job, [event]):
-                outcome.failed.extend(failures)
-            else:
-                outcome.recovered.append(event)
-        if claim.sweep:
-            await self._stage.sweep(job)
-        await self._checkpoints.finish(claim, batch, outcome)
-        if batch.events:
-            log.debug("job done", events=len(batch.events), ms=round((time.perf_counter() - started) * 1000))
+        started = time.perf_counter()
+        if events := await Attempt(self._stage, self._checkpoints, claim, self._quarantine).run():
+            log.debug("job done", events=events, ms=round((time.perf_counter() - started) * 1000))
             self._on_progress()
 
-    async def _isolate(self, job: Job, events: Sequence[Event]) -> list[tuple[Event, str]]:
-        """Run the events. If that fails, halve them until the ones at fault stand alone, and return those."""
-        if not events:
-            return []
-        try:
-            await self._stage.run(job, events)
-        except (LeaseLost, *_OUTAGES):
-            raise
-        except Exception as error:
-            if len(events) == 1:
-                log.error("event set aside", event_id=str(events[0].event_id), error=describe(error))
-                return [(events[0], describe(error))]
-        else:
-            return []
-        half = len(events) // 2
-        return await self._isolate(job, events[:half]) + await self._isolate(job, events[half:])
+    async def _insist(self, give_back: Callable[[], Awaitable[None]]) -> None:
+        """Through a restart of Postgres: a lease that is left to run out stalls its stream, and counts as a death."""
+        with suppress(RemnantError, TimeoutError):
+            async with asyncio.timeout(self._settings.lease_seconds):
+                while True:
+                    with suppress(Unavailable):
+                        return await give_back()
+                    await asyncio.sleep(_AGAIN_SECONDS)

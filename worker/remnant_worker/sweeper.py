@@ -1,6 +1,7 @@
 """What a worker does by the clock. With Redis down or flushed, this alone finds all the work."""
 
 import asyncio
+import faulthandler
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
@@ -27,6 +28,19 @@ async def every(period: timedelta, chore: Callable[[], Awaitable[object]], name:
                 log.warning("chore failed", chore=name, error=describe(error))
             last_error = describe(error)
         await asyncio.sleep(period.total_seconds())
+
+
+async def end_if_frozen(seconds: float) -> None:
+    """An event can trap the process in a computation. Ending it lets a new worker start, and the event be found.
+
+    faulthandler's timer needs neither the event loop nor the GIL. It prints where each thread is, and no values.
+    """
+    try:
+        while True:
+            faulthandler.dump_traceback_later(seconds, exit=True)
+            await asyncio.sleep(seconds / 10)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 async def keep_retention(database: Database, retention: timedelta) -> None:

@@ -1,5 +1,9 @@
 """`remnant api` and `remnant worker`: the production processes."""
 
+from typing import Annotated
+
+import typer
+
 from remnant_cli.options import DataDir, Port
 
 
@@ -17,11 +21,16 @@ def api(data_dir: DataDir = None, port: Port = None) -> None:
         serve(settings)
 
 
-def worker(data_dir: DataDir = None) -> None:
+def worker(
+    data_dir: DataDir = None,
+    stages: Annotated[
+        str | None, typer.Option(help="Run only these, from parse,embed,link,consolidate.", show_default="all")
+    ] = None,
+) -> None:
     """Run one worker, as set by REMNANT_* variables."""
     from remnant_cli.locate import settings_for
 
     with settings_for(data_dir, start_stores=False) as settings:
         from remnant_worker.server import serve
 
-        serve(settings)
+        serve(settings if stages is None else settings.model_copy(update={"worker_stages": stages}))

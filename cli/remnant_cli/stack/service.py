@@ -69,7 +69,7 @@ def run_service(folder: DataFolder, settings: Settings, workers: int) -> None:
                 supervisor.watch()
             except Stopped:
                 say("Stopping ...")
-                supervisor.stop(crew)
+                supervisor.stop(crew, settings.drain_seconds)
 
 
 def _fetch_model(settings: Settings, supervisor: Supervisor) -> None:

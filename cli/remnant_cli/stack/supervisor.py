@@ -86,11 +86,11 @@ class Supervisor:
             self._tend()
             time.sleep(0.2)
 
-    def stop(self, children: Iterable[Child]) -> None:
+    def stop(self, children: Iterable[Child], extra_seconds: float = 0) -> None:
         stopping = [child for child in children if child in self._children]
         for child in stopping:
             child.process.send_signal(child.command.stop_signal)
-        deadline = time.monotonic() + _STOP_SECONDS
+        deadline = time.monotonic() + _STOP_SECONDS + extra_seconds
         for child in stopping:
             try:
                 child.process.wait(max(0, deadline - time.monotonic()))

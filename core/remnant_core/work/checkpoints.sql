@@ -1,39 +1,54 @@
--- name: claim
-WITH next AS (
-    SELECT stream_id, lease IS NOT NULL AS abandoned FROM checkpoints
-    WHERE stage = $1 AND due_at <= now() AND (
-        stage <> 'consolidate' OR waiting >= $4 OR written_at <= now() - $5::interval OR lease IS NOT NULL
+-- name: first_due
+-- In one lane, the stream that has waited longest of the first tenant that has one. It reads the index in its order.
+(
+    SELECT stream_id FROM checkpoints
+    WHERE stage = $1 AND backfill = {lane} AND tenant_id {tenants} AND due_at <= now() AND (
+        $1 <> 'consolidate' OR waiting >= $4 OR written_at <= now() - $5::interval OR lease IS NOT NULL
         OR live_done < least(live_target, requested) OR bulk_done < least(bulk_target, requested)
     )
-    ORDER BY live_done >= live_target, due_at
-    LIMIT 1 FOR UPDATE SKIP LOCKED
-), claimed AS (
-    UPDATE checkpoints c SET
+    ORDER BY tenant_id, due_at LIMIT 1 FOR UPDATE SKIP LOCKED
+);
+
+-- name: limits
+-- How far the checkpoint `c` may go. Consolidation reads embeddings and parses, so it stays behind those two stages.
+SELECT least(c.live_target, min(live_done) FILTER (WHERE live_done < live_target)) AS live_limit,
+       least(c.bulk_target, min(bulk_done) FILTER (WHERE bulk_done < bulk_target)) AS bulk_limit
+FROM checkpoints WHERE stream_id = c.stream_id AND stage IN ('embed', 'parse') AND c.stage = 'consolidate';
+
+-- name: claim
+-- coalesce stops at the first search that finds a stream. A row that still has a lease was abandoned by its holder.
+WITH claimed AS (
+    UPDATE checkpoints SET
         lease = $2, due_at = now() + $3::interval,
+        crashes = crashes + (lease IS NOT NULL)::integer,
+        suspect = CASE WHEN lease IS NOT NULL THEN suspect END,
         -- The last holder may be paused, not dead, and write to a store at any time from now on.
-        sweep_at = CASE WHEN abandoned AND stage IN ('embed', 'link') THEN now() + $3::interval ELSE sweep_at END,
-        sweeps = CASE WHEN abandoned THEN 0 ELSE sweeps END
-    FROM next WHERE c.stream_id = next.stream_id AND c.stage = $1
-    RETURNING c.*
+        -- A sweep may itself be what kills workers, so after several deaths it waits an hour.
+        sweep_at = CASE WHEN lease IS NULL OR stage NOT IN ('embed', 'link') THEN sweep_at
+                        WHEN crashes + 1 >= $6 THEN now() + interval '1 hour'
+                        ELSE now() + $3::interval END,
+        sweeps = CASE WHEN lease IS NOT NULL THEN 0 ELSE sweeps END
+    WHERE stage = $1 AND stream_id = (SELECT coalesce({searches}))
+    RETURNING *
 )
-SELECT c.stream_id, t.tenant_id, t.salt, c.live_done, c.bulk_done, coalesce(c.sweep_at <= now(), false) AS sweep,
-    least(c.live_target, before.live_done) AS live_limit, least(c.bulk_target, before.bulk_done) AS bulk_limit,
+SELECT c.stream_id, t.tenant_id, t.salt, c.backfill, c.live_done, c.bulk_done, live_limit, bulk_limit,
+    c.crashes >= $6 AS wary, c.suspect, coalesce(c.sweep_at <= now(), false) AS sweep,
     EXISTS (
         SELECT FROM dead_letters d WHERE d.stream_id = c.stream_id AND d.stage = c.stage AND d.retry_at <= now()
     ) AS retries
-FROM claimed c
-JOIN streams USING (stream_id) JOIN tenants t USING (tenant_id),
--- Consolidation reads the episodes' embeddings and parses, so it stays behind those two stages.
-LATERAL (
-    SELECT min(live_done) FILTER (WHERE live_done < live_target) AS live_done,
-           min(bulk_done) FILTER (WHERE bulk_done < bulk_target) AS bulk_done
-    FROM checkpoints WHERE stream_id = c.stream_id AND stage IN ('embed', 'parse') AND c.stage = 'consolidate'
-) before;
+FROM claimed c JOIN tenants t USING (tenant_id), LATERAL ({limits}) limits;
 
 -- name: events
 SELECT * FROM events
 WHERE stream_id = $1 AND position > $2 AND position <= $3 AND bulk = $4 AND type = ANY($5)
+  AND position <> ALL(ARRAY(SELECT position FROM dead_letters WHERE stream_id = $1 AND stage = $7 AND fatal))
 ORDER BY position LIMIT $6;
+
+-- name: unblock
+UPDATE checkpoints c SET due_at = now()
+WHERE stream_id = $1 AND stage = 'consolidate' AND lease IS NULL AND error IS NULL AND due_at > now() AND (
+    SELECT CASE WHEN c.backfill THEN c.bulk_done < bulk_limit ELSE c.live_done < live_limit END FROM ({limits}) limits
+);
 
 -- name: renew
 UPDATE checkpoints SET due_at = now() + $4::interval
@@ -42,7 +57,7 @@ WHERE stream_id = $1 AND stage = $2 AND lease = $3 AND due_at > now() RETURNING 
 -- name: finish
 -- A write that came during the job has raised a target, so the stream stays due.
 UPDATE checkpoints SET
-    live_done = $3, bulk_done = $4, lease = NULL, attempts = 0, error = NULL,
+    live_done = $3, bulk_done = $4, lease = NULL, attempts = 0, error = NULL, crashes = 0,
     due_at = CASE WHEN $3 < live_target OR $4 < bulk_target THEN now() + $5::interval END,
     -- What is left of a backlog stays ripe; what came during the job waits for its own threshold.
     waiting = least(waiting, greatest(live_target - $3, 0) + greatest(bulk_target - $4, 0)),
@@ -80,7 +95,8 @@ UPDATE checkpoints SET due_at = now() WHERE (stream_id, stage) IN (
 
 -- name: request
 WITH retried AS (
-    UPDATE dead_letters SET retry_at = now(), failed = false WHERE stream_id = ANY($1) AND stage = 'consolidate'
+    UPDATE dead_letters SET retry_at = now(), failed = false
+    WHERE stream_id = ANY($1) AND stage = 'consolidate' AND NOT fatal
 )
 UPDATE checkpoints SET
     requested = greatest(live_target, bulk_target),

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from remnant_core.errors import Misconfigured
 from remnant_core.log.events import FACT_EVENTS, EventType
 
 
@@ -10,6 +11,18 @@ class StageName(StrEnum):
     EMBED = "embed"
     LINK = "link"
     CONSOLIDATE = "consolidate"
+
+
+def chosen_stages(names: str | None) -> list[StageName]:
+    """The stages of a list such as "embed, link". With no list, all."""
+    if names is None:
+        return list(StageName)
+    chosen = set(names.lower().replace(",", " ").split())
+    if not chosen or chosen - set(StageName):
+        raise Misconfigured(
+            f"--stages and REMNANT_WORKER_STAGES take one or more of {','.join(StageName)}, and not '{names}'."
+        )
+    return [stage for stage in StageName if stage in chosen]
 
 
 _CHANGES = FACT_EVENTS | {EventType.EPISODE_WRITTEN, EventType.ERASED}

@@ -45,7 +45,7 @@ class DeadLetter(Struct, kw_only=True, frozen=True):
     error: str
     attempts: int
     created_at: datetime  # the first failure
-    retry_at: datetime  # when it is next tried unasked
+    retry_at: datetime | None  # when it is next tried unasked; never, if it kills workers
     tenant: str
 
 

@@ -6,7 +6,8 @@ WHERE d.failed AND ($1::uuid IS NULL OR s.tenant_id = $1) AND {theirs} AND ($6::
 SELECT count(*) FROM ({chosen}) chosen;
 
 -- name: page
-SELECT d.*, e.type AS event_type, e.data, t.name AS tenant
+SELECT d.event_id, e.type AS event_type, d.stream_id, d.position, e.data, d.stage, d.error, d.attempts, d.created_at,
+    nullif(d.retry_at, 'infinity') AS retry_at, t.name AS tenant
 FROM ({chosen} ORDER BY d.created_at, d.stream_id, d.position, d.stage LIMIT $7 OFFSET $8) d
 JOIN events e USING (stream_id, position) JOIN tenants t USING (tenant_id)
 ORDER BY d.created_at, d.stream_id, d.position, d.stage;

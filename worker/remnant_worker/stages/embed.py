@@ -7,7 +7,7 @@ from remnant_core.log.events import Event
 from remnant_core.models.embedder import Embedder
 from remnant_core.postgres.database import Database
 from remnant_core.retrieval.embeddings import recorded_dimensions
-from remnant_core.retrieval.indexing import EXTRA, STALE, differences, index_items
+from remnant_core.retrieval.indexing import EXTRA, STALE, UNRECORDED, differences, index_items
 from remnant_core.stores.vectors import Vectors
 from remnant_core.work.jobs import Job
 from remnant_core.work.stages import StageName
@@ -39,7 +39,8 @@ class EmbedStage:
         found = await self.differences(job.stream_id)
         if wrong := [item_id for item_id, reason in found if reason in (STALE, EXTRA)]:
             await self._vectors.delete(wrong)
-        ids = [item_id for item_id, reason in found if reason != EXTRA]
+        # What has no embedding yet is waiting its turn or was set aside, and must not get in through a sweep.
+        ids = [item_id for item_id, reason in found if reason not in (EXTRA, UNRECORDED)]
         for start in range(0, len(ids), self.batch_size):
             await index_items(self._database, self._embedder, self._vectors, ids[start : start + self.batch_size])
 
