@@ -168,7 +168,8 @@ def _describe(run: Run, lineage: _Lineage, marks: list[Statement[Mark]], gone: S
         evidence_count=len(sources) + sum(not body.sources for body in bodies),
         created_at=lineage.created_at,
         reinforced_at=max(
-            [body.valid_from for body in bodies] + [m.recorded_at for m in marks if m.body.action is Action.REINFORCE]
+            [body.valid_from for body in bodies]
+            + [m.body.at or m.recorded_at for m in marks if m.body.action is Action.REINFORCE]
         ),
     )
     return Folded(fact, wording.id, run.assertions, run.retraction)

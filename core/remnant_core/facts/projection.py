@@ -56,6 +56,7 @@ def _provenance(body: Body) -> Iterator[tuple[str, UUID]]:
             yield "needs", needed
         case Mark():
             yield "about", body.fact_id
+            yield from (("needs", task) for task in [body.episode_id] if task is not None)
         case Resolution():
             yield from (("about", fact_id) for fact_id in body.conflict.semantic_ids)
 

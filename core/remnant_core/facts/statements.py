@@ -67,10 +67,12 @@ class Action(StrEnum):
     REINFORCE = "reinforce"
 
 
-class Mark(Struct, frozen=True, tag="mark", tag_field="kind"):
+class Mark(Struct, frozen=True, omit_defaults=True, tag="mark", tag_field="kind"):
     filed: Filed
     fact_id: UUID
     action: Action
+    episode_id: UUID | None = None  # the successful task that used the fact. The mark is erased with it
+    at: datetime | None = None  # when that task ended
 
 
 class KeptId(Struct, frozen=True, tag="kept_id", tag_field="kind"):
