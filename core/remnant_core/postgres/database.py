@@ -1,5 +1,6 @@
-"""The connection pool. It keeps no session state, and turns an outage into `Unavailable`."""
+"""The connection pool. It relies on no session state, and turns an outage into `Unavailable`."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
@@ -8,6 +9,7 @@ import asyncpg
 import msgspec
 
 from remnant_core.errors import Contended, Misconfigured, Unavailable
+from remnant_core.postgres.watchdog import Watchdog
 from remnant_core.settings import Settings
 
 if TYPE_CHECKING:
@@ -15,14 +17,18 @@ if TYPE_CHECKING:
 else:
     Connection = asyncpg.pool.PoolConnectionProxy
 
-_CONNECT_SECONDS = 3
 _WAIT_FOR_POOL_SECONDS = 30
+# A process that is paused, or whose machine vanishes, would otherwise keep its streams locked for hours.
+_LIMIT_IDLING = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
 _OUTAGES = (
     OSError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+    asyncpg.InternalClientError,  # a statement that is sent between the server's last words and its hanging up
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
 )
+_POOLER_REFUSAL = re.compile("authentication failed|no such (database|user)")
 _UNAVAILABLE = "Postgres cannot be reached. Try again shortly."
 
 
@@ -32,21 +38,16 @@ def to_json(value: Any) -> str:
 
 
 class Database:
-    def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+    def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]", watchdog: Watchdog) -> None:
         self._pool = pool
+        self._watchdog = watchdog
 
     @classmethod
     async def open(cls, url: str, size: int = 2) -> Self:
         """Connections are made when they are first needed."""
-        pool = await asyncpg.create_pool(
-            url,
-            min_size=0,
-            max_size=size,
-            timeout=_CONNECT_SECONDS,
-            reset=_keep_as_is,
-            server_settings={"application_name": "remnant"},
-        )
-        return cls(pool)
+        watchdog = Watchdog(url)
+        pool = await asyncpg.create_pool(min_size=0, max_size=size, connect=watchdog.connect, reset=_keep_as_is)
+        return cls(pool, watchdog)
 
     @classmethod
     async def from_settings(cls, settings: Settings) -> Self:
@@ -55,15 +56,27 @@ class Database:
         return await cls.open(settings.database_url.get_secret_value(), settings.database_pool_size)
 
     async def close(self) -> None:
+        self._watchdog.stop()
         self._pool.terminate()
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator[Connection]:
+        if self._watchdog.hung:
+            raise Unavailable(_UNAVAILABLE)
+        self._watchdog.waiting += 1
         try:
             async with self._pool.acquire(timeout=_WAIT_FOR_POOL_SECONDS) as connection:
                 yield connection
+            self._watchdog.heard = True
         except _OUTAGES as error:
+            # PgBouncer turns a wrong password or database away with the code of a broken connection.
+            if isinstance(error, asyncpg.ProtocolViolationError) and _POOLER_REFUSAL.search(str(error)):
+                raise _refused(error) from error
             raise Unavailable(_UNAVAILABLE) from error
+        except asyncpg.ReadOnlySQLTransactionError as error:
+            # After a failover the URL leads to the new primary, while open connections stay with the old one.
+            await self._pool.expire_connections()
+            raise Unavailable("Postgres is read-only. If that lasts, check REMNANT_DATABASE_URL.") from error
         except asyncpg.TransactionRollbackError as error:
             raise Contended("This met another change to the same data, and nothing was written. Try again.") from error
         except asyncpg.InterfaceError as error:
@@ -72,11 +85,14 @@ class Database:
                 raise
             raise Unavailable(_UNAVAILABLE) from error
         except (asyncpg.InvalidAuthorizationSpecificationError, asyncpg.InvalidCatalogNameError) as error:
-            raise Misconfigured(f"Postgres refused the connection ({error}). Check REMNANT_DATABASE_URL.") from error
+            raise _refused(error) from error
+        finally:
+            self._watchdog.waiting -= 1
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Connection]:
         async with self.connection() as connection, connection.transaction():
+            await connection.execute(_LIMIT_IDLING)
             yield connection
 
     @asynccontextmanager
@@ -98,5 +114,9 @@ class Database:
             await connection.execute(query, *arguments)
 
 
+def _refused(error: Exception) -> Misconfigured:
+    return Misconfigured(f"Postgres refused the connection ({error}). Check REMNANT_DATABASE_URL.")
+
+
 async def _keep_as_is(_connection: object) -> None:
-    """Nothing sets session state, so asyncpg's reset query would only cost a round trip."""
+    """Callers set no session state, so asyncpg's reset query would only cost a round trip."""
