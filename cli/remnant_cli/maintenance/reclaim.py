@@ -11,6 +11,7 @@ from remnant_core.maintenance.streams import Selection, select_streams
 from remnant_core.postgres.database import Database
 from remnant_core.postgres.migrate import check_schema
 from remnant_core.settings import Settings
+from remnant_core.stores.vector_client import is_edge
 from remnant_core.stores.vectors import open_vectors
 
 
@@ -34,6 +35,6 @@ async def run_reclaim(database: Database, settings: Settings) -> list[str]:
             await vectors.compact()
     finally:
         await vectors.close()
-    if not (settings.qdrant_url or "").startswith("unix://"):
+    if not is_edge(settings):
         left.append("Deleted vectors on the Qdrant server: they go when its optimizers next rewrite their segments.")
     return left

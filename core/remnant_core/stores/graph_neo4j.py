@@ -22,6 +22,7 @@ _, *_pieces = re.split(r"^// name: (\w+)\n", Path(__file__).with_suffix(".cypher
 CYPHER = {name: query.strip().removesuffix(";") for name, query in zip(_pieces[::2], _pieces[1::2], strict=True)}
 
 _CONNECT_SECONDS = 3
+_IDLE_SECONDS = 60  # load balancers drop idle connections, so an older one is tested before it is used
 _REQUEST_SECONDS = 3  # for reads that a caller is waiting on
 _NODES_A_SECOND = 200  # a large read gets longer, so that its time-out is not taken for an outage
 _WORK_SECONDS = 60
@@ -44,6 +45,7 @@ class Neo4jGraph:
                 url,
                 auth=(user, password.get_secret_value()) if password else None,
                 connection_timeout=_CONNECT_SECONDS,
+                liveness_check_timeout=_IDLE_SECONDS,
                 notifications_min_severity=NotificationMinimumSeverity.OFF,
                 telemetry_disabled=True,
             )

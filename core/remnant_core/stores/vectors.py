@@ -1,7 +1,7 @@
 """The vector store: one adapter over `qdrant-client`, for a Qdrant server and for the Edge process alike."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Iterable, Sequence
 from http import HTTPStatus
 from typing import Any
 from uuid import UUID, uuid4
@@ -9,15 +9,14 @@ from uuid import UUID, uuid4
 import httpx
 import msgspec
 from qdrant_client import AsyncQdrantClient, models
-from qdrant_client.common.client_exceptions import ResourceExhaustedResponse
-from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
+from qdrant_client.http.exceptions import UnexpectedResponse
 
 from remnant_core.errors import Misconfigured, Unavailable
 from remnant_core.maintenance.model import model_changed
 from remnant_core.settings import Settings
 from remnant_core.stores.points import Hit, Point, Search, Sparse, Stored, point_id
+from remnant_core.stores.vector_client import is_edge, open_client, translated
 from remnant_core.stores.vector_queries import DENSE, INDEXES, SPARSE, one_of, to_point, to_query
-from remnant_core.stores.vector_socket import SocketTransport
 
 # A point with no vector, written last in set-up. It goes whenever the collection or all of its points go.
 _MARKER = str(UUID(int=0))
@@ -25,9 +24,8 @@ _POINTS_A_WRITE = 256
 _POINTS_A_PAGE = 2000
 _CONNECT_SECONDS = 1
 _READ_SECONDS = 2
-_WRITE_SECONDS = 20
 _COMPACT_SECONDS = 3600
-_UNIX = "unix://"
+_OLDEST_SERVER = (1, 19)  # the first to count IDF within a filter
 
 
 class _Chunk(msgspec.Struct, gc=False):
@@ -53,17 +51,19 @@ class Vectors:
     def __init__(self, client: AsyncQdrantClient, collection: str) -> None:
         self._client = client
         self._collection = collection
+        self._shards: int | None = None
+        self._replicas: int | None = None
 
     async def close(self) -> None:
         await self._client.close()
 
     async def ping(self) -> None:
-        with _translated():
+        with translated():
             await self._client.retrieve(self._collection, [_MARKER], with_payload=False, timeout=_READ_SECONDS)
 
     async def prepare(self, model: str, dimensions: int) -> str:
         """Set the collection up if need be. The id that this returns changes whenever the collection starts empty."""
-        with _translated():
+        with translated():
             exists = await self._client.collection_exists(self._collection)
             marker = await self._marker() if exists else None
             if marker is None:
@@ -75,12 +75,12 @@ class Vectors:
         return str(marker["id"])
 
     async def drop(self) -> None:
-        with _translated():
+        with translated():
             await self._client.delete_collection(self._collection)
 
     async def compact(self) -> None:
         """Edge rewrites its files without what was deleted. A server only wakes its optimizers."""
-        with _translated():
+        with translated():
             await self._client.update_collection(
                 self._collection, optimizers_config=models.OptimizersConfigDiff(), timeout=_COMPACT_SECONDS
             )
@@ -88,19 +88,19 @@ class Vectors:
     async def upsert(self, points: Sequence[Point]) -> None:
         for start in range(0, len(points), _POINTS_A_WRITE):
             batch = [to_point(point) for point in points[start : start + _POINTS_A_WRITE]]
-            with _translated():
+            with translated():
                 await self._client.upsert(self._collection, batch)
 
     async def delete(self, item_ids: Iterable[UUID]) -> None:
         """Every chunk of these items."""
         if items := [str(item_id) for item_id in item_ids]:
-            with _translated():
+            with translated():
                 await self._client.delete(self._collection, models.Filter(must=[one_of("item", items)]))
 
     async def delete_chunks(self, chunks: Iterable[tuple[UUID, int]]) -> None:
         ids: list[models.ExtendedPointId] = [str(point_id(item_id, chunk)) for item_id, chunk in chunks]
         if ids:
-            with _translated():
+            with translated():
                 await self._client.delete(self._collection, models.PointIdsList(points=ids))
 
     async def stored(self, stream_id: UUID) -> list[Stored]:
@@ -108,7 +108,7 @@ class Vectors:
         found: list[Stored] = []
         offset = None
         while True:
-            with _translated():
+            with translated():
                 page, offset = await self._client.scroll(
                     self._collection, stream, _POINTS_A_PAGE, offset=offset, with_payload=["item", "chunk", "stamp"]
                 )
@@ -122,7 +122,7 @@ class Vectors:
         asked = {index: to_query(search) for index, search in enumerate(searches) if _can_match(search)}
         hits: list[list[Hit]] = [[] for _ in searches]
         if asked:
-            with _translated():
+            with translated():
                 answers = await self._query(list(asked.values()))
             for index, answer in zip(asked, answers, strict=True):
                 hits[index] = [Hit(point.payload.item, point.payload.chunk, point.score) for point in answer.points]
@@ -140,8 +140,7 @@ class Vectors:
     async def _set_up(self, model: str, dimensions: int, exists: bool) -> dict[str, Any]:
         if not exists:
             await self._create(dimensions)
-        for field, schema in INDEXES.items():
-            await self._client.create_payload_index(self._collection, field, schema)
+        await self._index()
         payload = {"id": str(uuid4()), "model": model, "dimensions": dimensions}
         # Of several processes that set up at once, the first one's marker stands.
         await self._client.upsert(
@@ -154,6 +153,10 @@ class Vectors:
             raise Unavailable("Qdrant's collection was emptied while it was being set up. Try again shortly.")
         return marker
 
+    async def _index(self) -> None:
+        for field, schema in INDEXES.items():
+            await self._client.create_payload_index(self._collection, field, schema)
+
     async def _create(self, dimensions: int) -> None:
         try:
             await self._client.create_collection(
@@ -162,6 +165,8 @@ class Vectors:
                 sparse_vectors_config={SPARSE: models.SparseVectorParams(modifier=models.Modifier.IDF)},
                 # No search spans all audiences, so a server links the points of each and builds no graph of the whole.
                 hnsw_config=models.HnswConfigDiff(m=0, payload_m=16),
+                shard_number=self._shards,
+                replication_factor=self._replicas,
             )
         except UnexpectedResponse:
             if not await self._client.collection_exists(self._collection):
@@ -185,45 +190,36 @@ class _RemoteVectors(Vectors):
         return msgspec.json.decode(response.content, type=_Answers).result
 
 
+class _ServerVectors(_RemoteVectors):
+    def __init__(self, client: AsyncQdrantClient, settings: Settings) -> None:
+        super().__init__(client, settings.qdrant_collection)
+        self._shards, self._replicas = settings.qdrant_shards, settings.qdrant_replicas
+        self._checked = False
+
+    async def prepare(self, model: str, dimensions: int) -> str:
+        if self._checked:
+            return await super().prepare(model, dimensions)
+        with translated():
+            version = (await self._client.info()).version
+            if tuple(map(int, re.findall(r"\d+", version)[:2])) < _OLDEST_SERVER:
+                raise Misconfigured(
+                    f"Qdrant is version {version}. Upgrade it to {'.'.join(map(str, _OLDEST_SERVER))} or later: "
+                    "an older one would let one tenant's text move another's scores."
+                )
+            collection_id = await super().prepare(model, dimensions)
+            # An operator may have dropped one. Asking for an index that exists changes nothing.
+            await self._index()
+        self._checked = True
+        return collection_id
+
+
 def open_vectors(settings: Settings) -> Vectors:
-    """Nothing is sent until the first call. `unix:///path` names the Edge process's socket."""
-    url = settings.qdrant_url or ""
-    if not url.startswith((_UNIX, "http://", "https://")):
-        raise Misconfigured("Set REMNANT_QDRANT_URL to Qdrant's address, beginning with http://, https:// or unix://.")
-    # Left to itself, the client opens a new connection for every request to localhost.
-    options: dict[str, Any] = {"limits": httpx.Limits(max_connections=64, max_keepalive_connections=16)}
-    if url.startswith(_UNIX):
-        url, options = "http://edge", {"transport": SocketTransport(url.removeprefix(_UNIX)), "trust_env": False}
-    client = AsyncQdrantClient(
-        url=url,
-        api_key=settings.qdrant_api_key.get_secret_value() if settings.qdrant_api_key else None,
-        timeout=_WRITE_SECONDS,
-        check_compatibility=False,
-        # Only vectors are sent. This stops the client from searching each request for text to embed.
-        cloud_inference=True,
-        **options,
-    )
-    return _RemoteVectors(client, settings.qdrant_collection)
+    """Nothing is sent until the first call."""
+    client = open_client(settings)
+    return _RemoteVectors(client, settings.qdrant_collection) if is_edge(settings) else _ServerVectors(client, settings)
 
 
 def _can_match(search: Search) -> bool:
     has_terms = not isinstance(search.vector, Sparse) or bool(search.vector.indices)
     choices = (search.within.audiences, search.within.categories, search.within.items)
     return has_terms and search.limit > 0 and all(choice is None or len(choice) for choice in choices)
-
-
-@contextmanager
-def _translated() -> Iterator[None]:
-    try:
-        yield
-    except (ResponseHandlingException, ResourceExhaustedResponse) as error:
-        raise Unavailable("Qdrant cannot be reached, or is too busy to answer. Try again shortly.") from error
-    except UnexpectedResponse as error:
-        status = error.status_code or HTTPStatus.BAD_GATEWAY
-        if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
-            raise Unavailable("Qdrant refused the key. Check REMNANT_QDRANT_API_KEY.") from error
-        if status == HTTPStatus.NOT_FOUND:
-            raise Unavailable("Qdrant has no collection yet. A worker makes it, or `remnant rebuild`.") from error
-        if status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS) or status >= 500:
-            raise Unavailable(f"Qdrant answered {status}. Try again shortly.") from error
-        raise
