@@ -13,6 +13,7 @@ class EdgeType(StrEnum):
     FOLLOWED_BY = "followed_by"  # episode -> episode
     COMPRESSED_INTO = "compressed_into"  # episode -> fact
     MENTIONS = "mentions"  # episode or fact -> entity
+    USED = "used"  # episode -> episode or fact
     UPDATES = "updates"  # this one and the rest: fact -> fact
     EXTENDS = "extends"
     DERIVES = "derives"
