@@ -1,6 +1,7 @@
 """Who sees a memory, and which stream it belongs to."""
 
 from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
 
@@ -65,9 +66,13 @@ class Address(Struct, kw_only=True, frozen=True):
         """These ids alone, without the rest of the episode or fact that has them."""
         return Address(**{field: getattr(self, field) for field in Address.__struct_fields__})
 
+    def ids_of(self, scope: Scope) -> dict[str, Any]:
+        """The ids that decide who sees this scope, by their names."""
+        return {field: getattr(self, field) for field in _SEEN_BY[scope]}
+
     def impersonal(self, scope: Scope) -> "Address":
         """Just the ids that the scope needs. What is filed so is not erased with any one writer of a shared scope."""
-        return Address(**{"agent_id": "", "user_id": ""} | {field: getattr(self, field) for field in _SEEN_BY[scope]})
+        return Address(**{"agent_id": "", "user_id": ""} | self.ids_of(scope))
 
     def audience(self, scope: Scope) -> tuple[str, ...]:
         """What a request must share with a memory of this scope to see it."""
