@@ -103,6 +103,8 @@ def _plain(value: object) -> Any:
 def _dump(value: Any) -> object:
     if hasattr(value, "model_dump"):  # such as the messages that the `openai` package returns
         return value.model_dump(mode="json", exclude_none=True)
+    if isinstance(value, str):  # a subclass, such as the `text` of LangChain's messages
+        return str(value)
     if isinstance(value, Mapping):
         return dict(value)
     raise TypeError(f"A {type(value).__name__} cannot be sent as JSON.")

@@ -1,19 +1,23 @@
-"""`RemnantMemory` inside a real LangChain chain, whose model is a scripted server."""
+"""The LangChain integrations inside real chains and agents, whose model is a scripted server."""
 
 import asyncio
+from dataclasses import dataclass
 
 import pytest
+from langchain.agents import create_agent
 from langchain_classic.chains import LLMChain
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_core.prompts import ChatPromptTemplate
 from langchain_openai import ChatOpenAI
+from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import ValidationError
 
 import remnant
-from remnant.langchain import RemnantMemory
-from tests.support.calls import AGENT, contents, listing
+from remnant.langchain import RemnantMemory, RemnantMiddleware, RemnantRetriever
+from tests.support.calls import AGENT, answer, contents, listing, state, write
+from tests.support.chat import echoing_llm
 from tests.support.faulty_http import HANG, closed_port, faulty_server
-from tests.support.llm import MODEL, Reply, running_llm
+from tests.support.llm import MODEL
 
 # LangChain has deprecated the chains that take a memory, and says so whenever one is made.
 pytestmark = pytest.mark.filterwarnings("ignore::langchain_core._api.LangChainDeprecationWarning")
@@ -22,11 +26,14 @@ PROMPT = ChatPromptTemplate([("system", "Be brief.\n{relevant_memories}"), ("hum
 
 
 @pytest.fixture
-def model():
-    """It answers with its system message, so a reply shows what the chain was given."""
-    with running_llm() as llm:
-        llm.refuse = lambda request: Reply(request["messages"][0]["content"])
-        yield ChatOpenAI(model=MODEL, base_url=llm.url, api_key="unused", max_retries=0)
+def llm():
+    with echoing_llm() as llm:
+        yield llm
+
+
+@pytest.fixture
+def model(llm):
+    return ChatOpenAI(model=MODEL, base_url=llm.url, api_key="unused", max_retries=0)
 
 
 @pytest.fixture
@@ -76,6 +83,10 @@ def test_a_wrong_key_is_no_outage(api, model):
 def test_a_misspelt_option_is_refused(client):
     with pytest.raises(ValidationError, match="userid"):
         RemnantMemory(client=client, agent_id=AGENT, userid="ana")
+    with pytest.raises(ValidationError, match="userid"):
+        RemnantRetriever(client=client, agent_id=AGENT, userid="ana")
+    with pytest.raises(TypeError, match="userid"):
+        RemnantMiddleware(client=client, agent_id=AGENT, userid="ana")
 
 
 def test_with_several_inputs_it_asks_which_one_is_the_users(api, client):
@@ -96,3 +107,90 @@ def test_of_a_history_only_the_new_message_is_stored_and_clearing_erases_nothing
     memory.save_context({"input": " "}, {"output": None})
     memory.clear()
     assert contents(api) == ["user: New.\nassistant: Noted."]
+
+
+def weather(town: str) -> str:
+    """Tell the weather."""
+    return "Sleet, says the tool."
+
+
+def agent(model, client, checkpointer=None, context_schema=None, system_prompt="Be brief.", **options):
+    middleware = [RemnantMiddleware(client=client, agent_id=AGENT, **options)]
+    more = {"checkpointer": checkpointer, "context_schema": context_schema, "system_prompt": system_prompt}
+    return create_agent(model, [weather], middleware=middleware, **more)
+
+
+@pytest.mark.parametrize("awaited", [False, True], ids=["invoke", "ainvoke"])
+def test_an_agent_recalls_across_threads_and_stores_each_turn_once(api, client, model, awaited):
+    made = agent(model, client, InMemorySaver())
+
+    def ask(text, thread_id, user_id="ana"):
+        arguments = ({"messages": [text]}, {"configurable": {"thread_id": thread_id, "user_id": user_id}})
+        return (asyncio.run(made.ainvoke(*arguments)) if awaited else made.invoke(*arguments))["messages"]
+
+    ask("My tortoise is called Biscotti.", "monday")
+    assert "Biscotti" not in ask("What is my tortoise called?", "other", "bo")[-1].text
+    assert "Biscotti" in ask("What is my tortoise called?", "friday")[-1].text
+    history = ask("And the weather?", "friday")
+    assert [message.type for message in history] == ["human", "ai", "human", "ai", "tool", "ai"]
+    assert contents(api, user_id="ana", session_id="friday") == [
+        "user: And the weather?\nassistant: Be brief.",
+        "user: What is my tortoise called?\nassistant: Be brief.",
+    ]
+
+
+def test_a_replayed_run_stores_nothing_again_and_revives_nothing_erased(api, client, model):
+    made, config = agent(model, client, InMemorySaver()), {"configurable": {"thread_id": "t"}}
+    made.invoke({"messages": ["I play the oboe."]}, config)
+    before_storing = next(each for each in made.get_state_history(config) if "after_agent" in "".join(each.next))
+    made.invoke(None, before_storing.config)
+    (episode,) = listing(api)["episodes"]
+    answer(api.delete(f"/episodes/{episode['episode_id']}"))
+    made.invoke(None, before_storing.config)
+    assert contents(api) == []
+
+
+def test_a_history_that_the_caller_keeps_is_not_stored_again_whatever_its_ids(api, client, model):
+    made = agent(model, client, system_prompt=None)
+    first = made.invoke({"messages": [HumanMessage("One.", id="1")]})["messages"]
+    made.invoke({"messages": [*((message.type, message.text) for message in first), HumanMessage("Two.", id="1")]})
+    assert sorted(("One." in text, "Two." in text) for text in contents(api)) == [(False, True), (True, False)]
+
+
+def test_a_runs_context_names_the_user_and_a_system_message_keeps_its_blocks(api, client, model, llm):
+    @dataclass
+    class Context:
+        user_id: str
+
+    write(api, "My tortoise is called Biscotti.", user_id="ana")
+    system = SystemMessage([{"type": "text", "text": "Be brief."}])
+    made = agent(model, client, context_schema=Context, system_prompt=system, user_id="bo")
+    made.invoke({"messages": ["What is my tortoise called?"]}, context=Context("ana"))
+    own, memories = llm.requests[0]["messages"][0]["content"]
+    assert own["text"] == "Be brief."
+    assert "Biscotti" in memories["text"]
+    assert listing(api, user_id="ana")["total"] == 2
+
+
+def test_an_agent_and_a_retriever_outlive_an_outage_unless_told_otherwise(model):
+    with closed_port() as url, remnant.Remnant(url, "rem_sk_x", max_retries=0) as client:
+        assert agent(model, client).invoke({"messages": ["Hello."]})["messages"][-1].text == "Be brief."
+        assert RemnantRetriever(client=client, agent_id=AGENT).invoke("Hello.") == []
+        with pytest.raises(remnant.UnavailableError):
+            agent(model, client, raise_on_outage=True).invoke({"messages": ["Hello."]})
+
+
+def test_a_retriever_gives_a_chain_facts_and_the_matching_part_of_a_long_note(api, client, model):
+    filler = "The harbour was quiet that morning. " * 100
+    note = write(api, f"{filler}My boat is named Pilchard. {filler}", tags=["log"], extract=False)
+    write(api, "My boat is blue.", extract=False)
+    fact = state(api, "The user's boat is moored in Tartu.")
+    retriever = RemnantRetriever(client=client, agent_id=AGENT, filters={"tags": "log"})
+    documents = asyncio.run(retriever.ainvoke("What is my boat named?"))
+    assert [(each.id, each.metadata["type"]) for each in documents] == [
+        (fact["semantic_id"], "fact"),
+        (note, "episode"),
+    ]
+    assert len(documents[1].page_content) < len(filler)
+    reply = ({"relevant_memories": retriever, "question": str} | PROMPT | model).invoke("What is my boat named?")
+    assert "Pilchard" in reply.text

@@ -71,10 +71,13 @@ def test_it_works_with_only_what_it_declares_and_names_the_extra_that_is_missing
     for distribution in (installed, *needs(installed).values()):
         for top in {path.parts[0] for path in distribution.files} - {"..", "__pycache__"}:
             (tmp_path / top).symlink_to(distribution.locate_file(top))
-    script = "import remnant; remnant.Remnant(api_key='k').close(); print('made a client'); import remnant.langchain"
-    result = run("-E", "-S", "-c", script, cwd=tmp_path)
-    assert result.stdout == "made a client\n", result.stderr
-    assert '"langchain" extra' in result.stderr.splitlines()[-1]
+    extras = installed.metadata.get_all("Provides-Extra")
+    assert sorted(extras) == ["autogen", "langchain", "langgraph", "openai"]
+    for extra in extras:
+        script = f"import remnant; remnant.Remnant(api_key='k').close(); print('made a client'); import remnant.{extra}"
+        result = run("-E", "-S", "-c", script, cwd=tmp_path)
+        assert result.stdout == "made a client\n", result.stderr
+        assert f'"{extra}" extra' in result.stderr.splitlines()[-1]
 
 
 def test_a_type_checker_sees_results_for_one_client_and_coroutines_for_the_other(tmp_path, monkeypatch):

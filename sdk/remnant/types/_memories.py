@@ -148,6 +148,7 @@ class EpisodeHit(Answer, kw_only=True, frozen=True):
     episode: Episode
     score: float
     retrieval_source: str
+    span: tuple[int, int]  # the part of `raw_content` that matched best
     in_prompt: bool
     explain: dict[str, Any] | None = None
 
