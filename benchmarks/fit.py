@@ -65,7 +65,8 @@ async def _collect(
     service: Service, settings: Settings, sets: dict[str, list[Conversation]], messages: Sequence[str]
 ) -> list[Example]:
     database = await Database.from_settings(settings)
-    stores = Stores(database, open_embedder(settings), open_vectors(settings), open_graph(settings, database))
+    embedder = open_embedder(settings, for_queries=True)
+    stores = Stores(database, embedder, open_vectors(settings), open_graph(settings, database))
     breadth, examples = load_ranking(settings.ranking_file).breadth.for_top(20), []
     async with AsyncExitStack() as stack:
         for store in msgspec.structs.astuple(stores):

@@ -37,7 +37,7 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         await check_schema(database)
         await check_embedding_model(database, settings)
         wakeups, vectors, graph = Wakeups(settings), open_vectors(settings), open_graph(settings, database)
-        embedder = open_embedder(settings)
+        embedder = open_embedder(settings, for_queries=True)
         retriever = Retriever(database, settings, embedder, vectors, graph)
         for part in (wakeups, vectors, graph, embedder, retriever):
             stack.push_async_callback(part.close)

@@ -53,3 +53,13 @@ def test_a_model_of_the_wrong_kind_is_refused_by_its_setting(settings, tmp_path)
 def test_a_folder_without_a_model_says_what_it_lacks(tmp_path):
     with pytest.raises(Misconfigured, match=r"onnx/model\.onnx"):
         fetch_model(Settings(embedding_model=str(tmp_path)))
+
+
+async def test_the_lighter_weights_for_queries_agree_with_those_for_stored_text(settings):
+    full, light = open_embedder(settings), open_embedder(settings, for_queries=True)
+    stored, other = await full.embed(["Where did we moor the boat?", "The invoice is overdue."])
+    query = await light.embed_query("Where did we moor the boat?")
+    await full.close()
+    await light.close()
+    assert 0.98 < query.vector @ stored.vector < 0.9999
+    assert query.vector @ other.vector < 0.3

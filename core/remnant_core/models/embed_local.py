@@ -9,7 +9,7 @@ import numpy as np
 from remnant_core.errors import Misconfigured
 from remnant_core.models.embedder import Embedding, QueryEmbedding, unit
 from remnant_core.models.encoder import Encoder
-from remnant_core.models.files import model_folder
+from remnant_core.models.files import WEIGHTS, model_folder, query_weights
 from remnant_core.settings import Settings
 
 # Texts for one turn on a thread: a backfill gives way to a live write after this many.
@@ -18,11 +18,12 @@ _THREADS = 2
 
 
 class LocalEmbedder:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, for_queries: bool) -> None:
         self.name = settings.embedding_model
         self._query_prefix = settings.embedding_query_prefix
         self._text_prefix = settings.embedding_text_prefix
-        self._encoder = Encoder(model_folder(self.name, settings.model_dir), settings.embedding_threads)
+        weights = query_weights(self.name) if for_queries else WEIGHTS
+        self._encoder = Encoder(model_folder(self.name, settings.model_dir), settings.embedding_threads, weights)
         if self._encoder.axes != 3:
             raise Misconfigured(
                 f"REMNANT_EMBEDDING_MODEL must give a vector for each token, and '{self.name}' does not."

@@ -52,7 +52,8 @@ def fetch_model(settings: Settings) -> None:
         model_folder(settings.reranker_model, settings.model_dir)
 
 
-def open_embedder(settings: Settings) -> Embedder:
+def open_embedder(settings: Settings, *, for_queries: bool = False) -> Embedder:
+    """Nothing that an embedder `for_queries` gives may be stored."""
     # Imported here, so that a process loads only the library that it uses.
     if settings.embedding_url is not None:
         from remnant_core.models.embed_endpoint import EndpointEmbedder
@@ -60,4 +61,4 @@ def open_embedder(settings: Settings) -> Embedder:
         return EndpointEmbedder(settings)
     from remnant_core.models.embed_local import LocalEmbedder
 
-    return LocalEmbedder(settings)
+    return LocalEmbedder(settings, for_queries=for_queries)

@@ -16,14 +16,14 @@ _BATCH_TOKENS = 512
 
 
 class Encoder:
-    def __init__(self, folder: Path, threads: int) -> None:
+    def __init__(self, folder: Path, threads: int, weights: str = WEIGHTS) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.inter_op_num_threads = 1
         options.log_severity_level = 3
         # Spinning threads would take the cores that Postgres and the other processes are waiting for.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(folder / WEIGHTS, options, providers=["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(folder / weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0]
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER)).compile()

@@ -7,19 +7,30 @@ from remnant_core.errors import Misconfigured, Unavailable
 
 WEIGHTS = "onnx/model.onnx"
 TOKENIZER = "tokenizer.json"
+# 8-bit weights that were measured to recall as well as the full ones, in under half the time and a quarter of the
+# memory. Their vectors vary with the batch, so they serve queries and nothing that is stored.
+_QUERY_WEIGHTS = {"Xenova/all-MiniLM-L6-v2": "onnx/model_quantized.onnx"}
+
+
+def query_weights(model: str) -> str:
+    return _QUERY_WEIGHTS.get(model, WEIGHTS)
 
 
 def model_folder(model: str, cache: Path | None) -> Path:
     """The folder that holds `onnx/model.onnx` and `tokenizer.json`. The network is used only if one is missing."""
     if (folder := Path(model).expanduser()).is_dir():
-        if not _complete(folder):
-            raise Misconfigured(f"The model folder {folder} must hold {WEIGHTS} and {TOKENIZER}.")
+        if not _complete(folder, model):
+            raise Misconfigured(f"The model folder {folder} must hold {' and '.join(_files(model))}.")
         return folder
     return _cached(model, cache or _hub_cache()) or _download(model, cache)
 
 
-def _complete(folder: Path) -> bool:
-    return (folder / WEIGHTS).is_file() and (folder / TOKENIZER).is_file()
+def _files(model: str) -> list[str]:
+    return list(dict.fromkeys([WEIGHTS, query_weights(model), TOKENIZER]))
+
+
+def _complete(folder: Path, model: str) -> bool:
+    return all((folder / name).is_file() for name in _files(model))
 
 
 def _hub_cache() -> Path:
@@ -32,7 +43,7 @@ def _cached(model: str, cache: Path) -> Path | None:
     repository = cache / f"models--{model.replace('/', '--')}"
     if (revision := repository / "refs" / "main").is_file():
         folder = repository / "snapshots" / revision.read_text().strip()
-        return folder if _complete(folder) else None
+        return folder if _complete(folder, model) else None
     return None
 
 
@@ -40,8 +51,8 @@ def _download(model: str, cache: Path | None) -> Path:
     from huggingface_hub import errors, hf_hub_download
 
     try:
-        hf_hub_download(model, WEIGHTS, cache_dir=cache)
-        return Path(hf_hub_download(model, TOKENIZER, cache_dir=cache)).parent
+        *_, tokenizer = (hf_hub_download(model, name, cache_dir=cache) for name in _files(model))
+        return Path(tokenizer).parent
     except (errors.RepositoryNotFoundError, errors.RemoteEntryNotFoundError, errors.HFValidationError) as error:
         raise Misconfigured(
             f"'{model}' is neither a folder nor a model on the Hugging Face hub with {WEIGHTS} and {TOKENIZER}."
