@@ -5,6 +5,7 @@ from uuid import UUID
 
 from litestar.datastructures import Headers
 from litestar.types import ASGIApp, Receive, Scope, Send
+from pydantic import SecretStr
 from structlog.contextvars import bind_contextvars
 
 from remnant_api.services import Services
@@ -16,23 +17,34 @@ from remnant_core.work.stages import StageName
 
 def authenticate(app: ASGIApp) -> ASGIApp:
     async def middleware(scope: Scope, receive: Receive, send: Send) -> None:
-        options = scope["route_handler"].opt
-        if not options.get("public"):
-            services: Services = scope["litestar_app"].state.services
-            headers = Headers.from_scope(scope)
-            key = _key(headers)
-            if _is_service_key(services, key):
-                if not options.get("workers"):
-                    raise Forbidden("The service credential only writes derived facts. Use a tenant's key.")
-                caller = await _worker(services, headers)
-            else:
-                caller = await services.keys.authenticate(key)
-                caller.require(options.get("role") or (KeyRole.READ if scope.get("method") == "GET" else KeyRole.WRITE))
-            scope["user"] = caller
-            bind_contextvars(tenant_id=str(caller.tenant.id))
+        if not scope["route_handler"].opt.get("public"):
+            await _admit(scope)
         await app(scope, receive, send)
 
     return middleware
+
+
+async def _admit(scope: Scope) -> None:
+    services: Services = scope["litestar_app"].state.services
+    options, headers = scope["route_handler"].opt, Headers.from_scope(scope)
+    key = _key(headers)
+    if _matches(key, services.settings.service_key):
+        if not options.get("workers"):
+            raise Forbidden("The service credential only writes derived facts. Use a tenant's key.")
+        _act_as(scope, await _worker(services, headers))
+    elif _matches(key, services.settings.metrics_key):
+        if not options.get("scrapers"):
+            raise Forbidden("The metrics key only reads GET /metrics. Use a tenant's key.")
+        scope["user"] = None
+    else:
+        _act_as(scope, caller := await services.keys.authenticate(key))
+        services.rates.admit(key)
+        caller.require(options.get("role") or (KeyRole.READ if scope.get("method") == "GET" else KeyRole.WRITE))
+
+
+def _act_as(scope: Scope, caller: Caller) -> None:
+    scope["user"] = caller
+    bind_contextvars(tenant_id=str(caller.tenant.id))
 
 
 def _key(headers: Headers) -> str:
@@ -43,9 +55,8 @@ def _key(headers: Headers) -> str:
     return key
 
 
-def _is_service_key(services: Services, key: str) -> bool:
-    secret = services.settings.service_key
-    return secret is not None and hmac.compare_digest(key.encode(), secret.get_secret_value().encode())
+def _matches(key: str, secret: SecretStr | None) -> bool:
+    return secret is not None and hmac.compare_digest(key.encode(), secret.get_secret_value().strip().encode())
 
 
 async def _worker(services: Services, headers: Headers) -> Caller:

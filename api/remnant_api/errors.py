@@ -1,5 +1,6 @@
 """The one place where an error becomes a status and a body."""
 
+import math
 from http import HTTPStatus
 from typing import Any
 
@@ -10,6 +11,7 @@ from msgspec import Struct
 
 from remnant_core import errors, limits
 from remnant_core.logs import describe
+from remnant_core.monitoring.counters import THROTTLED
 
 log = structlog.get_logger()
 
@@ -21,6 +23,7 @@ _STATUSES: dict[type[errors.RemnantError], int] = {
     errors.Conflicting: 409,
     errors.Erased: 410,
     errors.TooLarge: 413,
+    errors.Throttled: 429,
     errors.Unavailable: 503,
     errors.Misconfigured: 503,
 }
@@ -44,7 +47,7 @@ class ErrorBody(Struct, frozen=True, omit_defaults=True):
     errors: list[ItemError] = []
 
 
-def respond(_request: Request[Any, Any, Any], error: Exception) -> Response[ErrorBody]:
+def respond(request: Request[Any, Any, Any], error: Exception) -> Response[ErrorBody]:
     if isinstance(error, HTTPException) and error.status_code < 500:
         if error.status_code not in _FRAMEWORK_ERRORS:
             status = HTTPStatus(error.status_code)
@@ -60,4 +63,8 @@ def respond(_request: Request[Any, Any, Any], error: Exception) -> Response[Erro
     if isinstance(error, errors.BatchRefused):
         cause, items = error.first, [ItemError(index, str(item), item.code) for index, item in error.failures.items()]
     code = next((code for kind, code in _STATUSES.items() if isinstance(cause, kind)), 500)
-    return Response(ErrorBody(str(error), error.code, items), status_code=code, headers=_HEADERS.get(code))
+    headers = _HEADERS.get(code)
+    if isinstance(cause, errors.Throttled):
+        headers = {"Retry-After": str(math.ceil(cause.retry_after))}
+        THROTTLED.add(request.user.tenant.id, reason=cause.reason)
+    return Response(ErrorBody(str(error), error.code, items), status_code=code, headers=headers)

@@ -5,8 +5,11 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from remnant_core.auth.keys import Keys
+from remnant_core.chores import in_background
 from remnant_core.maintenance.model import check_embedding_model
 from remnant_core.models.embedder import open_embedder
+from remnant_core.monitoring.counters import saving_counters
+from remnant_core.monitoring.tracing import sending_traces
 from remnant_core.postgres.database import Database
 from remnant_core.postgres.migrate import check_schema
 from remnant_core.retrieval.retriever import Retriever
@@ -14,6 +17,8 @@ from remnant_core.settings import Settings
 from remnant_core.stores.graph import Graph
 from remnant_core.stores.graph_drivers import open_graph
 from remnant_core.stores.vectors import Vectors, open_vectors
+from remnant_core.throttling.pressure import MEASURE_EVERY, Pressure
+from remnant_core.throttling.rate import SHARE_EVERY, Rates
 from remnant_core.work.wakeups import Wakeups
 
 
@@ -26,6 +31,8 @@ class Services:
     vectors: Vectors
     graph: Graph
     retriever: Retriever
+    rates: Rates
+    pressure: Pressure
 
 
 @asynccontextmanager
@@ -41,4 +48,12 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
         retriever = Retriever(database, settings, embedder, vectors, graph)
         for part in (wakeups, vectors, graph, embedder, retriever):
             stack.push_async_callback(part.close)
-        yield Services(settings, database, Keys(database), wakeups, vectors, graph, retriever)
+        rates, pressure = Rates(database, settings.rate_limit_per_minute), Pressure(database, settings)
+        for duty in (
+            saving_counters(database),
+            sending_traces(settings, database, "api"),
+            in_background(SHARE_EVERY, rates.share, "rates"),
+            in_background(MEASURE_EVERY, pressure.measure, "back-pressure"),
+        ):
+            await stack.enter_async_context(duty)
+        yield Services(settings, database, Keys(database), wakeups, vectors, graph, retriever, rates, pressure)

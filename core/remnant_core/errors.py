@@ -50,6 +50,24 @@ class Erased(RemnantError):
     code = "erased"
 
 
+class Throttled(RemnantError):
+    """Nothing was done, and the same request will do after `retry_after` seconds."""
+
+    reason: str
+
+    def __init__(self, message: str, retry_after: float) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class RateLimited(Throttled):
+    code, reason = "rate_limited", "rate"
+
+
+class BacklogFull(Throttled):
+    code, reason = "backlog_full", "backlog"
+
+
 class Unavailable(RemnantError):
     """A store or a model cannot be reached. The work is not at fault, so it waits and is never set aside."""
 

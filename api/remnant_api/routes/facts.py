@@ -21,6 +21,7 @@ from remnant_core.facts.write import FactReceipts, write_facts
 @post("/semantic")
 async def write_one(request: ApiRequest, data: JSONBody[NewFact]) -> Response[Fact]:
     """State a fact. The answer is 200 where this only reinforced an existing one."""
+    request.services.pressure.admit(request.caller)
     batch = FactBatch(memories=[with_header_key(request, data)])
     with as_single():
         receipts, new = await write_facts(request.database, request.caller, batch)
@@ -30,6 +31,8 @@ async def write_one(request: ApiRequest, data: JSONBody[NewFact]) -> Response[Fa
 @post("/semantic/batch", workers=True)
 async def write_batch(request: ApiRequest, data: JSONBody[FactBatch]) -> FactReceipts:
     """State and retract facts, and mark episodes as consolidated, all or none."""
+    if data.memories:
+        request.services.pressure.admit(request.caller)
     batch = replace(data, memories=with_header_keys(request, data.memories))
     return (await write_facts(request.database, request.caller, batch))[0]
 

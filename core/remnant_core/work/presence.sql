@@ -8,8 +8,8 @@ ON CONFLICT (worker_id) DO UPDATE SET seen_at = now();
 -- name: gone
 DELETE FROM workers WHERE worker_id = $1;
 
--- name: count
-SELECT count(*) FROM workers WHERE seen_at > now() - $1::interval;
+-- name: crew
+SELECT stages FROM workers WHERE seen_at > now() - $1::interval;
 
 -- name: store
 SELECT value FROM installation WHERE name = $1;
