@@ -1,6 +1,8 @@
 # Needs only Python 3.11 or later. `make up ARGS="--port 9000"` and `make test ARGS="-k erasure"` pass options on.
 PYTHON ?= python3
 BIN := .venv/bin
+# Each runs services of its own, and takes about 2 GB.
+JOBS ?= 2
 
 .PHONY: up test lint format constraints
 
@@ -8,7 +10,7 @@ up: .venv/.service
 	@exec $(BIN)/remnant up $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
