@@ -91,7 +91,8 @@ def _histogram(histogram: Histogram, totals: list[Total]) -> Metric:
         labels, seconds = dict(pairs), buckets.pop("sum", 0)
         for most in (*histogram.bounds, inf):
             count = sum(value for bound, value in buckets.items() if float(bound) <= most)
-            family.add_sample(f"{family.name}_bucket", labels | {"le": "+Inf" if most == inf else str(float(most))}, count)
+            le = "+Inf" if most == inf else str(float(most))
+            family.add_sample(f"{family.name}_bucket", labels | {"le": le}, count)
         family.add_sample(f"{family.name}_count", labels, sum(buckets.values()))
         family.add_sample(f"{family.name}_sum", labels, seconds)
     return family
