@@ -20,6 +20,8 @@ from remnant_api.routes import (
     facts,
     graph,
     health,
+    knowledge,
+    mcp,
     progress,
     retrieve,
 )
@@ -35,6 +37,7 @@ _FEATURES = (
     erasure,
     facts,
     graph,
+    knowledge,
     progress,
     retrieve,
 )
@@ -42,7 +45,7 @@ _FEATURES = (
 
 def _routes() -> list[ControllerRouterHandler]:
     api = Router("/api/v1", route_handlers=[health.ping, *(route for feature in _FEATURES for route in feature.routes)])
-    return [api, health.health]
+    return [api, health.health, mcp.endpoint]
 
 
 def create_app(services: Services | None = None) -> Litestar:

@@ -4,7 +4,7 @@ import os
 
 import typer
 
-from remnant_cli.commands import dead_letters, demo, keys, maintain, migrate, serve, up
+from remnant_cli.commands import dead_letters, demo, keys, maintain, mcp, migrate, serve, up
 from remnant_cli.failures import reported
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 app.command()(up.up)
 app.command()(demo.demo)
+app.command()(mcp.mcp)
+app.command()(mcp.connect)
 app.command()(serve.api)
 app.command()(serve.worker)
 app.command()(migrate.migrate)

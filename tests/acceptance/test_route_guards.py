@@ -46,6 +46,15 @@ SAMPLES = {
     "POST /dead-letters/retry": ("write", OWNER),
     "GET /events": ("read", None),
     "GET /erasures/{erasure_id}": ("read", None),
+    "POST /knowledge/create_entities": ("write", {**OWNER, "entities": [{"name": "Ana", "entityType": "rower"}]}),
+    "POST /knowledge/create_relations": ("write", {**OWNER, "relations": []}),
+    "POST /knowledge/add_observations": ("write", {**OWNER, "observations": []}),
+    "POST /knowledge/read_graph": ("read", OWNER),
+    "POST /knowledge/search_nodes": ("read", {**OWNER, "query": "Ana"}),
+    "POST /knowledge/open_nodes": ("read", {**OWNER, "names": ["Ana"]}),
+    "POST /knowledge/delete_observations": ("write", {**OWNER, "deletions": []}),
+    "POST /knowledge/delete_relations": ("write", {**OWNER, "relations": []}),
+    "POST /knowledge/delete_entities": ("write", {**OWNER, "entityNames": ["Ana"]}),
     # These come last, because they take away what the others use.
     "DELETE /semantic/{semantic_id}": ("write", None),
     "DELETE /episodes/{episode_id}": ("write", None),
@@ -56,6 +65,8 @@ SAMPLES = {
 def registered_routes():
     for route in create_app().routes:
         path = re.sub(r":\w+}", "}", route.path)
+        if path == "/mcp":  # one path for many tools: test_mcp_guards.py puts each of them to these keys
+            continue
         # A mounted app or a socket has no methods, and must not slip past for that.
         for method in set(route.methods or {"GET"}) - {"OPTIONS"}:
             yield method, path
