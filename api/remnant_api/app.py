@@ -9,6 +9,7 @@ from litestar.types import ControllerRouterHandler
 
 from remnant_api import openapi
 from remnant_api.auth import authenticate
+from remnant_api.dashboard import files, sign_in
 from remnant_api.errors import respond
 from remnant_api.request import ApiRequest
 from remnant_api.routes import (
@@ -24,6 +25,7 @@ from remnant_api.routes import (
     mcp,
     progress,
     retrieve,
+    users,
 )
 from remnant_api.services import Services
 from remnant_core import limits
@@ -40,6 +42,8 @@ _FEATURES = (
     knowledge,
     progress,
     retrieve,
+    sign_in,
+    users,
 )
 
 
@@ -51,7 +55,7 @@ def _routes() -> list[ControllerRouterHandler]:
 def create_app(services: Services | None = None) -> Litestar:
     """Without services it serves nothing, but its routes can be read."""
     return Litestar(
-        route_handlers=[*_routes(), _serve_document],
+        route_handlers=[*_routes(), *files.routes, _serve_document],
         request_class=ApiRequest,
         middleware=[authenticate],
         after_response=_wake_workers,

@@ -4,7 +4,7 @@ import os
 
 import typer
 
-from remnant_cli.commands import dead_letters, demo, keys, maintain, mcp, migrate, serve, up
+from remnant_cli.commands import dashboard, dead_letters, demo, keys, maintain, mcp, migrate, serve, up
 from remnant_cli.failures import reported
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(up.up)
+app.command()(dashboard.dashboard)
 app.command()(demo.demo)
 app.command()(mcp.mcp)
 app.command()(mcp.connect)

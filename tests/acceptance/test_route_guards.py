@@ -16,6 +16,8 @@ from tests.support.calls import AGENT, answer, listing, refusal, state, write
 SECRET = "Zanzibar"
 USER = "ana"
 PUBLIC = {"/health", "/api/v1/ping", "/openapi.json", "/schema/openapi.json", "/api/v1/openapi.json"}
+# No part of the public API, and guarded in test_sign_in.py.
+DASHBOARD = {"/", "/dashboard/static/{name}", *(f"/api/v1/dashboard/{name}" for name in ("links", "token", "tokens"))}
 OWNER = {"agent_id": AGENT, "user_id": USER}
 
 # Each route's least role, and a valid body.
@@ -24,6 +26,7 @@ SAMPLES = {
     "POST /agents": ("write", {"agent_id": AGENT, "name": "Renamed"}),
     "GET /agents/{agent_id}": ("read", None),
     "PATCH /agents/{agent_id}": ("write", {"name": "Renamed"}),
+    "GET /users": ("read", None),
     "GET /episodes": ("read", None),
     "POST /episodes": ("write", {**OWNER, "content": "Hello."}),
     "POST /episodes/batch": ("write", {"episodes": [{**OWNER, "content": "Hello."}]}),
@@ -69,7 +72,8 @@ def registered_routes():
             continue
         # A mounted app or a socket has no methods, and must not slip past for that.
         for method in set(route.methods or {"GET"}) - {"OPTIONS"}:
-            yield method, path
+            if path not in DASHBOARD:
+                yield method, path
 
 
 ROUTES = sorted(
