@@ -23,6 +23,7 @@ from remnant_api.routes import (
     health,
     knowledge,
     mcp,
+    metrics,
     progress,
     retrieve,
     users,
@@ -50,6 +51,7 @@ _FEATURES = (
 def _routes() -> list[ControllerRouterHandler]:
     api = Router("/api/v1", route_handlers=[health.ping, *(route for feature in _FEATURES for route in feature.routes)])
     return [api, health.health, mcp.endpoint]
+    return [api, health.health, metrics.metrics]
 
 
 def create_app(services: Services | None = None) -> Litestar:

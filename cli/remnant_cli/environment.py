@@ -20,6 +20,7 @@ _URL_SCHEMES = {
     "api_url": _HTTP,
     "embedding_url": _HTTP,
     "llm_url": _HTTP,
+    "otlp_url": _HTTP,
 }
 
 

@@ -4,7 +4,7 @@ import os
 
 import typer
 
-from remnant_cli.commands import dashboard, dead_letters, demo, keys, maintain, mcp, migrate, serve, up
+from remnant_cli.commands import dashboard, dead_letters, demo, diagnose, keys, maintain, mcp, migrate, serve, up
 from remnant_cli.failures import reported
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ app.command()(mcp.mcp)
 app.command()(mcp.connect)
 app.command()(serve.api)
 app.command()(serve.worker)
+app.command()(diagnose.doctor)
+app.command()(diagnose.status)
 app.command()(migrate.migrate)
 app.command()(maintain.rebuild)
 app.command()(maintain.verify)
