@@ -29,4 +29,5 @@ export function period(fact) {
 /** The service counts characters in code points, and JavaScript in halves of surrogate pairs. */
 export const slice = (text, start, end) => Array.from(text).slice(start, end).join("");
 
-export const clip = (text, most) => (text.length > most ? `${text.slice(0, most).replace(/[\s\ud800-\udbff]+$/, "")}…` : text);
+export const clip = (text, most) =>
+  text.length > most ? `${text.slice(0, most).replace(/[\s\ud800-\udbff]+$/, "")}…` : text;

@@ -69,7 +69,7 @@ function draw(name, view) {
   fill(app, skip, side, h(`main.page.${name}`, h("header", heading, h("p", page.summary)), content));
   document.title = `${page.title} · Remnant`;
   scrollTo(0, 0);
-  (app.querySelector("[autofocus]") ?? (moved ? heading : null))?.focus();
+  (app.querySelector("[data-first]") ?? (moved ? heading : null))?.focus();
   const tally = () => showTallies(side, view.owner);
   addEventListener("memories-changed", () => (refresh?.(), tally()), { signal: view.signal });
   tally();

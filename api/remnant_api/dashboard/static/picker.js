@@ -14,7 +14,13 @@ export const byActivity = (a, b) => Date.parse(b.last_active_at) - Date.parse(a.
 
 /** `find` takes what has been typed, and resolves to `{choices, total}`. */
 function pick(title, chosen, find, choose) {
-  const box = h("input", { type: "search", "aria-label": title, placeholder: title, maxlength: 256, oninput: () => reload() });
+  const box = h("input", {
+    type: "search",
+    "aria-label": title,
+    placeholder: title,
+    maxlength: 256,
+    oninput: () => reload(),
+  });
   const option = ({ id, label, note }) =>
     h(
       "button.option",
@@ -53,7 +59,9 @@ export function pickAgent(chosen, choose) {
   let loading;
   async function find(text) {
     loading ??= allAgents().catch((error) => ((loading = null), Promise.reject(error)));
-    const found = (await loading).filter((agent) => `${agent.agent_id}\n${agent.name}`.toLowerCase().includes(text.toLowerCase()));
+    const found = (await loading).filter((agent) =>
+      `${agent.agent_id}\n${agent.name}`.toLowerCase().includes(text.toLowerCase()),
+    );
     const choices = found.slice(0, SHOWN).map((agent) => ({
       id: agent.agent_id,
       label: agent.name === agent.agent_id ? agent.name : `${agent.name} (${agent.agent_id})`,

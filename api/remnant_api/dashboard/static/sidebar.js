@@ -19,7 +19,8 @@ function chooser(label, value, bound, onclick) {
   );
 }
 
-const iconButton = (name, label, onclick) => h("button.quiet", { onclick, title: label, "aria-label": label }, icon(name));
+const iconButton = (name, label, onclick) =>
+  h("button.quiet", { onclick, title: label, "aria-label": label }, icon(name));
 
 export function sidebar({ grant, owner }, pages, shown, leave) {
   // A search is worth repeating for someone else. The other pages' filters are not.
@@ -40,8 +41,12 @@ export function sidebar({ grant, owner }, pages, shown, leave) {
     agent &&
       h(
         "div.owner",
-        chooser("Agent", agent, grant.agent_id !== null, () => pickAgent(agent, (id) => turnTo({ agent: id, user: null }))),
-        chooser("User", user ?? "All users", grant.user_id !== null, () => pickUser(agent, user, (id) => turnTo({ user: id }))),
+        chooser("Agent", agent, grant.agent_id !== null, () =>
+          pickAgent(agent, (id) => turnTo({ agent: id, user: null })),
+        ),
+        chooser("User", user ?? "All users", grant.user_id !== null, () =>
+          pickUser(agent, user, (id) => turnTo({ user: id })),
+        ),
       ),
     h("nav", { "aria-label": "Dashboard" }, links),
     h(

@@ -5,7 +5,20 @@ import { get } from "../api.js";
 import { clip, number } from "../format.js";
 import { href } from "../route.js";
 import { h } from "../ui/dom.js";
-import { badge, episodeLink, factItem, meta, metadataOf, placeOf, properties, section, status, time } from "../ui/memories.js";
+import {
+  badge,
+  episodeLink,
+  factItem,
+  meta,
+  metadataOf,
+  placeOf,
+  properties,
+  section,
+  status,
+  time,
+  voiceOf,
+  writerOf,
+} from "../ui/memories.js";
 import { notice } from "../ui/states.js";
 
 const LISTED = 20;
@@ -46,15 +59,25 @@ export async function episodeDetails(id, { grant, eraseButton }) {
     memories("Memories used", episode.memories_used),
   ]);
   const locked = whyLocked(grant, episode);
-  const ids = { agent: episode.agent_id, user: grant.user_id ?? episode.user_id };
+  const ids = writerOf(episode);
   return [
     episode.title && h("p.lead.stored", { dir: "auto" }, episode.title),
     transcript(episode),
-    meta(episode.kind && badge(episode.kind, "accent"), episode.speaker ?? episode.role, time(episode.occurred_at), episode.tags.map((tag) => badge(tag))),
+    meta(
+      episode.kind && badge(episode.kind, "accent"),
+      voiceOf(episode),
+      time(episode.occurred_at),
+      episode.tags.map((tag) => `#${tag}`),
+    ),
     h(
       "div.actions",
       h("a.button", { href: href("graph", { ...ids, node: episode.episode_id }) }, "Show in graph"),
-      episode.session_id && h("a.button", { href: href("episodes", { ...ids, session: episode.session_id, order: "oldest" }) }, "Show the session"),
+      episode.session_id &&
+        h(
+          "a.button",
+          { href: href("episodes", { ...ids, session: episode.session_id, order: "oldest" }) },
+          "Show the session",
+        ),
       !locked &&
         eraseButton(path, {
           title: "Erase this episode?",

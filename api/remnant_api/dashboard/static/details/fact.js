@@ -5,7 +5,20 @@ import { get, patch, post } from "../api.js";
 import { clip, count, endOf, moment, period, words } from "../format.js";
 import { href } from "../route.js";
 import { h } from "../ui/dom.js";
-import { badge, detailsLink, factItem, meta, metadataOf, placeOf, properties, section, status, time } from "../ui/memories.js";
+import {
+  badge,
+  detailsLink,
+  factItem,
+  meta,
+  metadataOf,
+  placeOf,
+  properties,
+  section,
+  status,
+  time,
+  voiceOf,
+  writerOf,
+} from "../ui/memories.js";
 import { action, announceChange, notice, toast } from "../ui/states.js";
 
 const CONTEXT = 160;
@@ -20,10 +33,16 @@ function quoted({ raw_content: text, quotes: [quote] }) {
 }
 
 const source = (episode) =>
-  h("li", detailsLink({ episode: episode.episode_id }, quoted(episode)), meta(episode.speaker ?? episode.role, time(episode.occurred_at)));
+  h(
+    "li",
+    detailsLink({ episode: episode.episode_id }, quoted(episode)),
+    meta(voiceOf(episode), time(episode.occurred_at)),
+  );
 
 function statement({ kind, at, recorded_at, authority, origin }) {
-  const by = origin ? `${origin.model} (${origin.policy})` : { agent: "the agent", operator: "an operator" }[authority];
+  const by = origin
+    ? `${origin.model}, policy ${origin.policy}`
+    : { agent: "the agent", operator: "an operator" }[authority];
   const verb = kind === "assertion" ? "Stated" : "Retracted";
   return h("li", `${verb} by ${by ?? "a worker"}`, meta(`as of ${moment(at)}`, `recorded ${moment(recorded_at)}`));
 }
@@ -32,25 +51,31 @@ const relation = ({ type, direction, memory }) =>
   factItem(memory, badge(direction === "outgoing" ? `this ${words(type)} it` : `it ${words(type)} this`, "accent"));
 
 function listed(items, draw) {
-  const rest = items.length > LISTED && h("details", h("summary", `${items.length - LISTED} more`), listed(items.slice(LISTED), draw));
+  const rest =
+    items.length > LISTED &&
+    h("details", h("summary", `${items.length - LISTED} more`), listed(items.slice(LISTED), draw));
   return [h("ul.items", items.slice(0, LISTED).map(draw)), rest];
 }
 
 function actions(fact, path, { grant, reload, eraseButton }) {
   const change = (label, send, done, attributes) =>
-    action("button", label, async () => {
-      await send();
-      announceChange();
-      await reload();
-      toast(done);
-    }, attributes);
+    action(
+      "button",
+      label,
+      async () => {
+        await send();
+        announceChange();
+        await reload();
+        toast(done);
+      },
+      attributes,
+    );
   const locked = whyLocked(grant, fact);
   const mark = (label, to, done) => change(label, () => patch(path, { status: to }), done, { "data-key": "mark" });
-  const graph = href("graph", { node: fact.semantic_id, ...(fact.agent_id && { agent: fact.agent_id }) });
   return [
     h(
       "div.actions",
-      h("a.button", { href: graph }, "Show in graph"),
+      h("a.button", { href: href("graph", { ...writerOf(fact), node: fact.semantic_id }) }, "Show in graph"),
       !locked && [
         fact.status === "archived"
           ? mark("Restore", "active", "Restored.")
@@ -75,9 +100,16 @@ export async function factDetails(id, tools) {
   return [
     h("p.lead.stored", { dir: "auto" }, fact.fact),
     meta(status(fact.status), words(fact.fact_type), period(fact)),
-    open > 0 && notice("warn", [`It is part of ${count(open, "open conflict")}. `, h("a", { href: href("conflicts") }, "Resolve")]),
+    open > 0 &&
+      notice("warn", [
+        `It is part of ${count(open, "open conflict")}. `,
+        h("a", { href: href("conflicts") }, "Resolve"),
+      ]),
     actions(fact, path, tools),
-    section("Evidence", sources.length ? listed(sources, source) : h("p.muted", "It cites no episode that this key can see.")),
+    section(
+      "Evidence",
+      sources.length ? listed(sources, source) : h("p.muted", "It cites no episode that this key can see."),
+    ),
     history.length > 1 && section("History", listed(history, version)),
     relations.length > 0 && section("Related facts", listed(relations, relation)),
     section("Statements", listed(statements, statement)),

@@ -39,7 +39,11 @@ function card(conflict, grant) {
       "li",
       factLink(fact),
       meta(status(fact.status), period(fact), whose(fact)),
-      meta(`authority: ${fact.authority}`, count(fact.source_episode_ids.length, "source"), `recorded ${moment(fact.created_at)}`),
+      meta(
+        `authority: ${fact.authority}`,
+        count(fact.source_episode_ids.length, "source"),
+        `recorded ${moment(fact.created_at)}`,
+      ),
       open && !locked && action("button", "Keep this one", () => resolve(fact), { "data-key": fact.semantic_id }),
       fact.semantic_id === conflict.winner_id && badge("kept", "accent"),
     );
@@ -48,7 +52,9 @@ function card(conflict, grant) {
     h(
       "header",
       h("h2", REASONS[conflict.reason] ?? conflict.reason),
-      open && !locked && action("button.quiet", "Keep neither", () => resolve(null), { "data-key": conflict.conflict_id }),
+      open &&
+        !locked &&
+        action("button.quiet", "Keep neither", () => resolve(null), { "data-key": conflict.conflict_id }),
       !open && badge(conflict.winner_id ? "resolved" : "neither was kept"),
     ),
     h("ul", conflict.memories.map(side)),
@@ -65,10 +71,20 @@ export function show({ grant, owner, params }) {
       return [pager(found, "conflict", turnTo), found.conflicts.map((conflict) => card(conflict, grant))];
     }
     if (state === "resolved") return empty("conflicts", "No resolved conflicts", "Each verdict will be listed here.");
-    return empty("check", "No open conflicts", "A later fact replaces an earlier one by itself. Only what time cannot settle comes here.");
+    return empty(
+      "check",
+      "No open conflicts",
+      "A later fact replaces an earlier one by itself. Only what time cannot settle comes here.",
+    );
   });
   const apply = (values) => (remember({ ...values, page: null }), refresh());
   refresh();
-  const filters = toolbar(apply, select("Show", "status", params.status, [["", "Open"], ["resolved", "Resolved"]]));
+  const filters = toolbar(
+    apply,
+    select("Show", "status", params.status, [
+      ["", "Open"],
+      ["resolved", "Resolved"],
+    ]),
+  );
   return { content: [filters, list], refresh };
 }

@@ -13,7 +13,10 @@ export function consolidateButton({ owner, signal }) {
       const { stages } = await get("/status", owner);
       if (signal.aborted) return;
       if (!stages.consolidate.pending) {
-        toast(stages.consolidate.failed ? "Some episodes failed. Backlog lists them." : "Consolidated.", stages.consolidate.failed ? "bad" : "plain");
+        toast(
+          stages.consolidate.failed ? "Some episodes failed. Backlog lists them." : "Consolidated.",
+          stages.consolidate.failed ? "bad" : "plain",
+        );
         return announceChange();
       }
       await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));

@@ -3,14 +3,20 @@ import { clock, count, day, zone } from "../format.js";
 import { current, href, remember } from "../route.js";
 import { dateInput, fetchPage, input, pager, select, toolbar } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
-import { badge, episodeLink, meta, status, time, whose } from "../ui/memories.js";
+import { badge, episodeLink, meta, status, time, voiceOf, whose } from "../ui/memories.js";
 import { empty, region } from "../ui/states.js";
 
 export const title = "Episodes";
 export const summary = "All that was said and done, by when it happened.";
 
 const PAGE = 50;
-const OUTCOMES = [["", "Any"], ["success", "success"], ["partial", "partial"], ["failure", "failure"], ["unknown", "unknown"]];
+const OUTCOMES = [
+  ["", "Any"],
+  ["success", "success"],
+  ["partial", "partial"],
+  ["failure", "failure"],
+  ["unknown", "unknown"],
+];
 
 const filtersIn = ({ since, until, session, kind, tag, outcome }) => ({
   since,
@@ -32,7 +38,7 @@ function entry(episode) {
       episode.title && h("b.stored", { dir: "auto" }, episode.title),
       episodeLink(episode),
       meta(
-        h("span.who", episode.speaker ?? episode.role),
+        h("span.who", voiceOf(episode)),
         episode.session_id && `session ${episode.session_id}`,
         whose(episode),
         episode.kind && badge(episode.kind),
@@ -60,12 +66,24 @@ export function show({ owner, params }) {
   const [timeline, refresh] = region(async () => {
     const { params: asked } = current();
     const filters = filtersIn(asked);
-    const found = await fetchPage(asked.page, PAGE, (range) => get("/episodes", { ...owner, ...filters, order: asked.order, ...range }));
-    if (found.total) return [pager(found, "episode", turnTo), byDay(found.episodes), found.pages > 1 && pager(found, "episode", turnTo)];
+    const found = await fetchPage(asked.page, PAGE, (range) =>
+      get("/episodes", { ...owner, ...filters, order: asked.order, ...range }),
+    );
+    if (found.total)
+      return [
+        pager(found, "episode", turnTo),
+        byDay(found.episodes),
+        found.pages > 1 && pager(found, "episode", turnTo),
+      ];
     if (!Object.values(filters).some(Boolean)) {
       return empty("episodes", "No episodes", "Nothing has been written for this agent and user.");
     }
-    return empty("search", "No episode matches", "Sessions, kinds and tags must match in full.", h("a.button", { href: href("episodes") }, "Clear the filters"));
+    return empty(
+      "search",
+      "No episode matches",
+      "Sessions, kinds and tags must match in full.",
+      h("a.button", { href: href("episodes") }, "Clear the filters"),
+    );
   });
   function turnTo(page) {
     remember({ page }, { step: true });
@@ -73,10 +91,15 @@ export function show({ owner, params }) {
   }
   const filters = toolbar(
     (values) => (remember({ ...values, page: null }), refresh()),
-    select("Order", "order", params.order, [["", "Newest first"], ["oldest", "Oldest first"]]),
+    select("Order", "order", params.order, [
+      ["", "Newest first"],
+      ["oldest", "Oldest first"],
+    ]),
     dateInput("From", "since", params.since),
     dateInput("To", "until", params.until),
-    ["Session", "Kind", "Tag"].map((label) => input(label, label.toLowerCase(), params[label.toLowerCase()], { type: "search", size: 10 })),
+    ["Session", "Kind", "Tag"].map((label) =>
+      input(label, label.toLowerCase(), params[label.toLowerCase()], { type: "search", size: 10 }),
+    ),
     select("Outcome", "outcome", params.outcome, OUTCOMES),
   );
   refresh();

@@ -20,7 +20,12 @@ function inChains(facts) {
     chains.get(last).unshift(fact);
   }
   return [...chains.values()].flatMap((chain, number) =>
-    chain.map((fact) => ({ fact, chain: number, start: Date.parse(fact.valid_from), end: Date.parse(endOf(fact)) || Infinity })),
+    chain.map((fact) => ({
+      fact,
+      chain: number,
+      start: Date.parse(fact.valid_from),
+      end: Date.parse(endOf(fact)) || Infinity,
+    })),
   );
 }
 
@@ -30,7 +35,11 @@ const held = ({ fact, start, end }, at) =>
 
 function rowOf({ fact, start, end }, axis) {
   const vars = { from: axis.place(start), to: axis.place(end) };
-  const bar = h(`div.bar.${fact.status}`, { vars, title: `${fact.status}, ${period(fact)}`, "data-open": end > axis.end });
+  const bar = h(`div.bar.${fact.status}`, {
+    vars,
+    title: `${fact.status}, ${period(fact)}`,
+    "data-open": end > axis.end,
+  });
   const state = fact.status !== "active" && h(`span.state.${fact.status}`, fact.status);
   return h(
     "li.row",
@@ -54,12 +63,19 @@ export function factChart(facts, { now, days, asOf, onlyHeld }) {
     draw();
   }
   const slider = h("input", {
-    type: "range", min: axis.start, max: axis.end, step: "any", "aria-label": "As of",
+    type: "range",
+    min: axis.start,
+    max: axis.end,
+    step: "any",
+    "aria-label": "As of",
     oninput: () => moveTo(Math.round(slider.valueAsNumber)),
     onchange: keep,
   });
   const date = h("input", {
-    type: "date", min: "1000-01-01", max: "9000-01-01", "aria-label": "As-of date",
+    type: "date",
+    min: "1000-01-01",
+    max: "9000-01-01",
+    "aria-label": "As-of date",
     onchange: () => date.validity.valid && (moveTo(date.value ? date.valueAsNumber : null), keep()),
   });
   const reset = h("button", { onclick: () => (moveTo(null), keep()) }, "Now");
@@ -90,7 +106,8 @@ export function factChart(facts, { now, days, asOf, onlyHeld }) {
       entry.row.classList.toggle("held", held(entry, at));
       entry.row.classList.toggle("follows", entry.chain === visible[index - 1]?.chain);
     }
-    if (onlyHeld || rows.childElementCount !== visible.length) rows.replaceChildren(...visible.map((entry) => entry.row));
+    if (onlyHeld || rows.childElementCount !== visible.length)
+      rows.replaceChildren(...visible.map((entry) => entry.row));
     more.hidden = listed.length <= room;
     more.textContent = `Show more (${number(listed.length - room)} left)`;
   }

@@ -15,7 +15,14 @@ const PAGE = 1000;
 const MOST = 5000;
 const TYPES =
   "factual preference event relationship opinion goal instruction decision constraint solution project_state correction workflow pattern skill";
-const SPANS = [["", "All time"], ["1826", "5 years"], ["365", "A year"], ["30", "A month"], ["7", "A week"], ["1", "A day"]];
+const SPANS = [
+  ["", "All time"],
+  ["1826", "5 years"],
+  ["365", "A year"],
+  ["30", "A month"],
+  ["7", "A week"],
+  ["1", "A day"],
+];
 
 const endOfDay = (date) => date && `${date}T23:59:59Z`;
 
@@ -30,7 +37,8 @@ async function history(owner, { type, known }) {
 }
 
 function noFacts(view) {
-  const text = "Workers draw facts from episodes a little after a conversation pauses. An agent can also state them itself.";
+  const text =
+    "Workers draw facts from episodes a little after a conversation pauses. An agent can also state them itself.";
   const buttons = h(
     "div.actions",
     mayWrite(view.grant) && view.owner.user_id && consolidateButton(view),
@@ -54,7 +62,10 @@ export function show(view) {
     const days = SPANS.some(([value]) => value === span) && Number(span);
     return [
       facts.length < total &&
-        notice("warn", `These are the newest ${number(facts.length)} of ${number(total)} facts. Pick a user or a type to see the rest.`),
+        notice(
+          "warn",
+          `These are the newest ${number(facts.length)} of ${number(total)} facts. Pick a user or a type to see the rest.`,
+        ),
       factChart(matching, { now, days, asOf: as_of, onlyHeld: held }),
     ];
   });

@@ -1,6 +1,8 @@
 // Places a graph's nodes: edges pull like springs, and nodes push each other away. The same graph gives the same picture.
 
 const SPRING = 60;
+const REACH = 3 * SPRING;
+const GRAVITY = 0.12;
 const ROUNDS = 250;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
@@ -20,7 +22,8 @@ export function layOut(nodes, edges, aspect) {
     b.dx -= x * strength;
     b.dy -= y * strength;
   }
-  const apart = (squared) => (SPRING * SPRING) / squared;
+  // The push fades beyond a few edges' length, or lone nodes would take most of the picture.
+  const apart = (squared) => (SPRING * SPRING) / squared / (1 + squared / (REACH * REACH));
   const together = (squared) => -Math.sqrt(squared) / SPRING;
   for (let round = 0; round < ROUNDS; round++) {
     for (let a = 0; a < points.length; a++) for (let b = 0; b < a; b++) push(points[a], points[b], apart);
@@ -28,7 +31,7 @@ export function layOut(nodes, edges, aspect) {
     const furthest = 2 * SPRING * (1 - round / ROUNDS) ** 2;
     for (const point of points) {
       // A pull to the middle keeps parts that no edge joins from drifting off.
-      const [dx, dy] = [point.dx - (0.5 * point.x) / aspect, point.dy - 0.5 * point.y * aspect];
+      const [dx, dy] = [point.dx - (GRAVITY * point.x) / aspect, point.dy - GRAVITY * point.y * aspect];
       const share = Math.min(1, furthest / (Math.hypot(dx, dy) || 1));
       Object.assign(point, { x: point.x + dx * share, y: point.y + dy * share, dx: 0, dy: 0 });
     }

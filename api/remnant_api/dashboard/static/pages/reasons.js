@@ -37,7 +37,9 @@ export function reasons({ score, explain }, largest, open) {
       h("td", h(value < 0 ? "div.meter.against" : "div.meter", { vars: { share: Math.abs(value) / largest } })),
       h("td", `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`),
     );
-  const [total, relevance, prior, decay] = [score, explain.relevance, explain.prior, explain.decay].map((value) => value.toFixed(3));
+  const [total, relevance, prior, decay] = [score, explain.relevance, explain.prior, explain.decay].map((value) =>
+    value.toFixed(3),
+  );
   return h(
     "details.reasons",
     { open },

@@ -50,7 +50,15 @@ export function pager({ page, pages, total }, noun, turnTo) {
   const step = (label, to) =>
     h("button", { "data-key": label, disabled: to < 1 || to > pages, onclick: () => turnTo(to) }, label);
   const onchange = (event) => turnTo(event.target.value);
-  const jump = h("input", { type: "number", min: 1, max: pages, value: page, "data-key": "page", "aria-label": "Page", onchange });
+  const jump = h("input", {
+    type: "number",
+    min: 1,
+    max: pages,
+    value: page,
+    "data-key": "page",
+    "aria-label": "Page",
+    onchange,
+  });
   return h(
     "nav.pager",
     { "aria-label": "Pages" },

@@ -26,7 +26,11 @@ export function confirmed({ title, text, quote, verb, typed, gentle = false }) {
     quote && h("blockquote.stored", quote),
     h("p.muted", text),
     typed !== undefined &&
-      h("label.field", h("span", "Type ", h("code", typed), " to confirm"), h("input", { oninput, autocomplete: "off" })),
+      h(
+        "label.field",
+        h("span", "Type ", h("code", typed), " to confirm"),
+        h("input", { oninput, autocomplete: "off" }),
+      ),
     h("div.actions", h("button", { type: "button", onclick: () => dialog.close() }, "Cancel"), agree),
   );
   const dialog = openDialog("dialog.confirm", title, form);

@@ -7,7 +7,8 @@ function build(element, classes, rest) {
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "vars") for (const [key, each] of Object.entries(value)) element.style.setProperty(`--${key}`, each);
+    else if (name === "vars")
+      for (const [key, each] of Object.entries(value)) element.style.setProperty(`--${key}`, each);
     else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
   }
   element.append(...nodes(rest));

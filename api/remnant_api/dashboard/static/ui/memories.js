@@ -5,14 +5,30 @@ import { current, href, showDetails } from "../route.js";
 import { h } from "./dom.js";
 
 const TONES = {
-  active: "good", success: "good", done: "good", ok: "good",
-  review: "warn", partial: "warn", pending: "warn", degraded: "warn", expired: "warn",
-  failure: "bad", failed: "bad", down: "bad",
+  active: "good",
+  success: "good",
+  done: "good",
+  ok: "good",
+  review: "warn",
+  partial: "warn",
+  pending: "warn",
+  degraded: "warn",
+  expired: "warn",
+  failure: "bad",
+  failed: "bad",
+  down: "bad",
 };
 
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 export const status = (name) => badge(words(name), TONES[name]);
-export const meta = (...parts) => h("div.meta", parts.flat().filter(Boolean).map((part) => (part instanceof Node ? part : h("span", part))));
+export const meta = (...parts) =>
+  h(
+    "div.meta",
+    parts
+      .flat()
+      .filter(Boolean)
+      .map((part) => (part instanceof Node ? part : h("span", part))),
+  );
 export const time = (at, text = moment(at)) => h("time", { datetime: at, title: moment(at) }, text);
 
 /** A link to `{fact}` or `{episode}`. It opens the details over the page as that is then, filters and all. */
@@ -36,12 +52,21 @@ export const whose = (memory) => [
   memory.scope !== "user" && `${memory.scope} scope`,
 ];
 
+/** A shared memory may have been written by another than the one at hand, and is listed under its writer. */
+export const writerOf = ({ agent_id, user_id }) => (agent_id ? { agent: agent_id, user: user_id } : {});
+
+export const voiceOf = ({ parts, speaker, role }) =>
+  parts.length > 1 ? `${parts.length} messages` : (speaker ?? role);
+
 export const factItem = (fact, note) => h("li", factLink(fact), meta(note, status(fact.status), period(fact)));
 
 /** A description list of the rows that have a value. */
 export function properties(rows) {
   const filled = Object.entries(rows).filter(([, value]) => value === 0 || (value && value.length !== 0));
-  return h("dl.properties", filled.map(([name, value]) => [h("dt", name), h("dd", value)]));
+  return h(
+    "dl.properties",
+    filled.map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 }
 
 export const placeOf = (memory) => ({

@@ -19,19 +19,26 @@ export function failure(error, retry) {
 
 /**
  * An element that shows what `produce` resolves to, and a function that loads it afresh. Of loads that overlap, the
- * last one asked for is shown. A `quiet` load, as in polling, does not dim what is there.
+ * last one asked for is shown. A `quiet` load, as in polling, touches nothing unless it has changed.
  */
 export function region(produce) {
-  const element = h("div.region", h("div.skeleton", { role: "status", "aria-label": "Loading" }, h("i"), h("i"), h("i")));
+  const element = h(
+    "div.region",
+    h("div.skeleton", { role: "status", "aria-label": "Loading" }, h("i"), h("i"), h("i")),
+  );
   let latest = 0;
   async function reload({ quiet = false } = {}) {
     const turn = ++latest;
     if (!quiet) element.setAttribute("aria-busy", "true");
     const content = await produce().catch((error) => failure(error, () => reload()));
     if (turn !== latest) return;
-    const focused = element.contains(document.activeElement) && document.activeElement;
-    fill(element, content);
     element.removeAttribute("aria-busy");
+    const fresh = [...h("div", content).childNodes];
+    const same =
+      fresh.length === element.childNodes.length && fresh.every((node, n) => node.isEqualNode(element.childNodes[n]));
+    if (quiet && same) return;
+    const focused = element.contains(document.activeElement) && document.activeElement;
+    fill(element, fresh);
     if (focused) refocus(element, focused.dataset.key);
   }
   return [element, reload];
@@ -45,7 +52,12 @@ function refocus(element, key) {
 }
 
 export function toast(text, tone = "plain") {
-  const element = h(`div.toast.${tone}`, { role: tone === "bad" && "alert" }, icon(tone === "bad" ? "alert" : "check"), text);
+  const element = h(
+    `div.toast.${tone}`,
+    { role: tone === "bad" && "alert" },
+    icon(tone === "bad" ? "alert" : "check"),
+    text,
+  );
   // An open dialog covers the rest of the page, and hides it from screen readers.
   const dialog = [...document.querySelectorAll("dialog[open]")].at(-1);
   for (const old of document.querySelectorAll(".toast")) old.remove();
