@@ -22,6 +22,8 @@ _TIMEOUT_SECONDS = 1
 _RECONNECT_SECONDS = 1
 _EXPIRES_SECONDS = 5
 _LONGEST_PAUSE_SECONDS = 0.1
+# arq encodes the exception of a wake-up that expired unread, even when it keeps no results.
+_encode = msgspec.json.Encoder(enc_hook=repr).encode
 
 
 def _pace(stage: StageName) -> float:
@@ -38,9 +40,10 @@ class Wakeups:
             socket_timeout=_TIMEOUT_SECONDS,
             socket_connect_timeout=_TIMEOUT_SECONDS,
         )
-        self._redis = ArqRedis(pool, job_serializer=msgspec.json.encode, job_deserializer=msgspec.json.decode)
+        self._redis = ArqRedis(pool, job_serializer=_encode, job_deserializer=msgspec.json.decode)
         self._wanted: set[StageName] = set()
         self._senders: dict[StageName, asyncio.Task[None]] = {}
+        self.failing = False  # the last wake-up could not be sent
 
     def wake(self, *stages: StageName) -> None:
         """Returns at once and never fails. With no stage named, wakes all."""
@@ -53,12 +56,14 @@ class Wakeups:
         again, pause = False, _pace(stage)
         while (fresh := stage in self._wanted) or again:
             self._wanted.discard(stage)
-            again = False
-            with suppress(*_OUTAGES):
+            try:
                 name = f"remnant:{stage}"
                 job = await self._redis.enqueue_job("wake", _job_id=name, _queue_name=name, _expires=_EXPIRES_SECONDS)
                 # arq drops a job whose id is taken, and the one that holds it may have looked for work already.
-                again = fresh and job is None
+                again, self.failing = fresh and job is None, False
+            except _OUTAGES:
+                again = self.failing = True
+                pause = _RECONNECT_SECONDS
             await asyncio.sleep(pause)
             # Under a run of writes the workers are busy and look for more by themselves, so tell them less often.
             pause = max(_pace(stage), min(2 * pause, _LONGEST_PAUSE_SECONDS))
@@ -78,7 +83,7 @@ class Wakeups:
                 poll_delay=_pace(stage),
                 keep_result=0,
                 handle_signals=False,
-                job_serializer=msgspec.json.encode,
+                job_serializer=_encode,
                 job_deserializer=msgspec.json.decode,
             )
             try:
