@@ -10,12 +10,10 @@ from remnant_core.models.embedder import open_embedder
 from remnant_core.postgres.database import Database
 from remnant_core.settings import Settings
 from remnant_core.stores.graph_drivers import open_graph
-from remnant_core.stores.vectors import open_vectors
 from remnant_core.work.presence import adopt_store
 from remnant_core.work.stages import StageName
 from remnant_worker.stages import Stage
 from remnant_worker.stages.consolidate import ConsolidateStage
-from remnant_worker.stages.embed import EmbedStage
 from remnant_worker.stages.link import LinkStage
 from remnant_worker.stages.parse import ParseStage
 
@@ -32,6 +30,10 @@ def open_lineup(database: Database, settings: Settings, names: Collection[StageN
 
     lineup = Lineup()
     if StageName.EMBED in names:
+        # Imported here, since Qdrant's client is most of the start-up time of a worker that does not need it.
+        from remnant_core.stores.vectors import open_vectors
+        from remnant_worker.stages.embed import EmbedStage
+
         stack.push_async_callback((vectors := open_vectors(settings)).close)
         stack.push_async_callback((embedder := open_embedder(settings)).close)
         lineup.stages.append(embed := EmbedStage(database, embedder, vectors))
