@@ -55,6 +55,40 @@ def shared_neo4j():
         return Neo4j(
             url, os.environ.get("REMNANT_TEST_NEO4J_USER", "neo4j"), os.environ.get("REMNANT_TEST_NEO4J_PASSWORD", "")
         )
+    server = Neo4jProcess(Path(tempfile.mkdtemp(prefix="remnant-neo4j-")))
+    atexit.register(shutil.rmtree, server.folder)
+    atexit.register(server.kill)
+    return server.start()
+
+
+class Neo4jProcess:
+    """A server that a test may kill, and start again on the same files and port."""
+
+    def __init__(self, folder):
+        self.folder, self._port, self._process = folder, free_port(), None
+        self.neo4j = Neo4j(f"bolt://127.0.0.1:{self._port}", "neo4j", secrets.token_hex(12))
+
+    def start(self):
+        log, home = self.folder / "output", self.folder / "home"
+        with log.open("w") as output:
+            self._process = process = subprocess.Popen(
+                ["java", *SMALL_JVM, "-cp", _classpath(), "Server", home, str(self._port)],
+                env={"PATH": os.environ["PATH"]} | ({} if home.exists() else {"NEO4J_PASSWORD": self.neo4j.password}),
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+            )
+        eventually(lambda: process.poll() is not None or "ready" in log.read_text().splitlines(), START_SECONDS)
+        assert process.poll() is None, log.read_text()
+        return self.neo4j
+
+    def kill(self):
+        if self._process and not self._process.stdin.closed:
+            self._process.kill()
+            self._process.communicate()
+
+
+def _classpath():
     if missing := [program for program in ("java", "javac", "mvn") if not shutil.which(program)]:
         pytest.skip(
             f"No Neo4j: install JDK 17 and Maven ({', '.join(missing)} not found), or set REMNANT_TEST_NEO4J_URL."
@@ -62,7 +96,7 @@ def shared_neo4j():
     classpath, failure = _build()
     if failure:
         pytest.skip(f"No Neo4j: it could not be fetched and built, and REMNANT_TEST_NEO4J_URL is not set. {failure}")
-    return _start(classpath)
+    return classpath
 
 
 @cache
@@ -85,26 +119,3 @@ def _build():
 
 def _run(*command):
     subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-
-
-def _start(classpath):
-    folder, port, password = Path(tempfile.mkdtemp(prefix="remnant-neo4j-")), free_port(), secrets.token_hex(12)
-    log = folder / "output"
-    with log.open("w") as output:
-        process = subprocess.Popen(
-            ["java", *SMALL_JVM, "-cp", classpath, "Server", folder / "home", str(port)],
-            env=os.environ | {"NEO4J_PASSWORD": password},
-            stdin=subprocess.PIPE,
-            stdout=output,
-            stderr=output,
-        )
-    atexit.register(_stop, process, folder)
-    eventually(lambda: process.poll() is not None or "ready" in log.read_text().splitlines(), START_SECONDS)
-    assert process.poll() is None, log.read_text()
-    return Neo4j(f"bolt://127.0.0.1:{port}", "neo4j", password)
-
-
-def _stop(process, folder):
-    process.kill()
-    process.communicate()
-    shutil.rmtree(folder)

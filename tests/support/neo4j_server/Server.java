@@ -21,9 +21,11 @@ public class Server {
                 .setConfig(GraphDatabaseSettings.preallocate_logical_logs, false)
                 .build();
         // The first password must be changed before any query is taken.
-        service.database("system").executeTransactionally(
-                "ALTER USER neo4j SET PASSWORD $password CHANGE NOT REQUIRED",
-                Map.of("password", System.getenv("NEO4J_PASSWORD")));
+        if (System.getenv("NEO4J_PASSWORD") != null) {
+            service.database("system").executeTransactionally(
+                    "ALTER USER neo4j SET PASSWORD $password CHANGE NOT REQUIRED",
+                    Map.of("password", System.getenv("NEO4J_PASSWORD")));
+        }
         System.out.println("ready");
         System.in.readAllBytes();
         Runtime.getRuntime().halt(0);
