@@ -19,6 +19,8 @@ from remnant_cli.stack.stores import open_stores
 from remnant_cli.stack.supervisor import Stopped, Supervisor
 from remnant_core.auth.caller import KeyRole
 from remnant_core.auth.keys import PREFIX, Keys
+from remnant_core.auth.sign_ins import link_to, make_code
+from remnant_core.errors import Unauthenticated
 from remnant_core.maintenance.model import check_embedding_model
 from remnant_core.postgres.database import Database
 from remnant_core.settings import Settings
@@ -27,8 +29,10 @@ _HOST = "127.0.0.1"
 _TENANT = "default"
 _WELCOME = """
 Remnant is ready at {url}
-  API key  {key_file}
-  Logs     {logs}
+  Dashboard  {link}
+             (signs in once, within an hour; `remnant dashboard` prints a new link)
+  API key    {key_file}
+  Logs       {logs}
 
 Store a memory, then ask for it:
 
@@ -58,13 +62,15 @@ def run_service(folder: DataFolder, settings: Settings, workers: int) -> None:
             variables = {"REMNANT_SERVICE_KEY": secrets.token_urlsafe(32), **own_variables(), **stores, **address}
             with step("Starting the API and the workers"):
                 with_database(read_settings(variables), partial(_prepare, folder, settings))
+                link = with_database(read_settings(variables), partial(_dashboard_link, folder, url))
                 folder.publish(variables)
                 supervisor.start(_process("api", "api", variables))
                 crew = [supervisor.start(_process(f"worker-{n + 1}", "worker", variables)) for n in range(workers)]
                 silent = _await_service(supervisor, settings.port, workers)
             for variable in silent:
                 say(f"warning: The store at {variable} does not answer. The service is degraded until it does.")
-            print(_WELCOME.format(url=url, key_file=shlex.quote(str(folder.api_key)), logs=folder.logs), flush=True)
+            key_file = shlex.quote(str(folder.api_key))
+            print(_WELCOME.format(url=url, link=link, key_file=key_file, logs=folder.logs), flush=True)
             try:
                 supervisor.watch()
             except Stopped:
@@ -86,6 +92,13 @@ async def _prepare(folder: DataFolder, settings: Settings, database: Database) -
     # A revoked key stays revoked. Only a missing one, or one of another database, is replaced.
     if not any(saved.startswith(PREFIX + key.key_id) for key in await keys.list(None)):
         write_private(folder.api_key, f"{await keys.create(_TENANT, KeyRole.ADMIN)}\n".encode())
+
+
+async def _dashboard_link(folder: DataFolder, url: str, database: Database) -> str:
+    try:
+        return link_to(url, (await make_code(database, folder.read_key() or "")).secret)
+    except Unauthenticated:
+        return f"{url}/"  # The folder's key has been revoked, so the dashboard asks for another.
 
 
 def _process(name: str, command: str, variables: dict[str, str]) -> Command:
