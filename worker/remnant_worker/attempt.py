@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from remnant_core.errors import LeaseLost, Misconfigured, Unavailable
 from remnant_core.log.events import Event
 from remnant_core.logs import describe
-from remnant_core.work.checkpoints import Checkpoints, Claim
+from remnant_core.monitoring.jobs import watched
+from remnant_core.work.checkpoints import Batch, Checkpoints, Claim
 from remnant_core.work.dead_letters import Outcome
 from remnant_worker.stages import Stage
 
@@ -35,6 +36,12 @@ class Attempt:
             log.error("event set aside after a worker's death", position=claim.suspect)
             await self._checkpoints.blame(self._job, claim.suspect)
         batch = await self._checkpoints.next_batch(claim, self._stage.batch_size)
+        async with watched(self._job, batch.events, outcome):
+            await self._process(batch, outcome)
+        return len(batch.events)
+
+    async def _process(self, batch: Batch, outcome: Outcome) -> None:
+        claim = self._claim
         outcome.failed.extend(await (self._one_by_one if claim.wary else self._isolate)(batch.events))
         for letter in await self._checkpoints.retries(self._job) if claim.retries else ():
             if failures := await (self._one_by_one if claim.wary or letter.fatal else self._isolate)([letter.event]):
@@ -50,7 +57,6 @@ class Attempt:
                     raise
                 claim = replace(claim, sweep=False)
         await self._checkpoints.finish(claim, batch, outcome)
-        return len(batch.events)
 
     async def _one_by_one(self, events: Sequence[Event]) -> Failures:
         """A death ends every job of the process, so suspects run one at a time, each named in Postgres beforehand."""

@@ -3,6 +3,7 @@
 from remnant import AsyncRemnant, errors
 from remnant_core.errors import Erased, Invalid, LeaseLost, Misconfigured, Unavailable
 from remnant_core.facts.requests import FactBatch
+from remnant_core.monitoring.tracing import trace_headers
 from remnant_core.settings import Settings
 from remnant_core.work.jobs import Job
 
@@ -17,7 +18,7 @@ class SemanticRoutes:
     async def write(self, job: Job, batch: FactBatch) -> None:
         headers = {"X-Remnant-Tenant": str(job.tenant.id), "X-Remnant-Lease": f"{job.stream_id}:{job.lease}"}
         try:
-            await self._client.request("POST", "/semantic/batch", json=batch, headers=headers)
+            await self._client.request("POST", "/semantic/batch", json=batch, headers=headers | trace_headers())
         except errors.RemnantError as error:
             if error.code == LeaseLost.code:
                 raise LeaseLost(str(error)) from error

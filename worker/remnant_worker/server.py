@@ -13,8 +13,11 @@ import structlog
 import uvloop
 
 from remnant_core import logs
+from remnant_core.chores import every
 from remnant_core.errors import Misconfigured, Unavailable
 from remnant_core.maintenance.model import check_embedding_model
+from remnant_core.monitoring.counters import saving_counters
+from remnant_core.monitoring.tracing import sending_traces
 from remnant_core.postgres.database import Database
 from remnant_core.postgres.migrate import check_schema
 from remnant_core.settings import Settings
@@ -25,7 +28,7 @@ from remnant_core.work.wakeups import Wakeups
 from remnant_worker.cancelling import cancel
 from remnant_worker.lineup import open_lineup
 from remnant_worker.runner import Runner
-from remnant_worker.sweeper import SWEEP, end_if_frozen, every, keep_retention
+from remnant_worker.sweeper import SWEEP, end_if_frozen, keep_retention
 
 log = structlog.get_logger()
 _FROZEN_AFTER_LEASES = 10
@@ -52,6 +55,8 @@ async def _serve(settings: Settings) -> None:
         await check_schema(database)
         await check_embedding_model(database, settings)
         stack.push_async_callback((wakeups := Wakeups(settings)).close)
+        await stack.enter_async_context(saving_counters(database))
+        await stack.enter_async_context(sending_traces(settings, database, "worker"))
         lineup = open_lineup(database, settings, names, stack)
         checkpoints, quarantine, worker_id = Checkpoints(database, settings), asyncio.Lock(), uuid4()
         runners: dict[StageName, Runner] = {}
