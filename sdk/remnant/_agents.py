@@ -23,6 +23,19 @@ class Agents(Operations[Transport]):
         return Call("POST", "/agents", Agent, body, idempotent=agent_id is not None)
 
     @operation
+    def update(
+        self,
+        agent_id: str,
+        *,
+        name: str | None = None,
+        description: str | None = None,
+        decay: Mapping[str, Any] | None = None,
+    ) -> Call[Agent]:
+        """Change what is given, and leave the rest. The empty policy `{}` turns decay off."""
+        body = given({"name": name, "description": description, "decay": decay})
+        return Call("PATCH", f"/agents/{segment(agent_id)}", Agent, body, idempotent=True)
+
+    @operation
     def get(self, agent_id: str) -> Call[Agent]:
         return Call("GET", f"/agents/{segment(agent_id)}", Agent)
 

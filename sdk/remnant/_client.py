@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Mapping
-from typing import Any, Self, Unpack
+from typing import IO, Any, Self, Unpack
 
 from remnant._agents import Agents
 from remnant._calls import Call, given, segment
+from remnant._dead_letters import DeadLetters
 from remnant._episodes import Episodes
 from remnant._erasures import Erasures
 from remnant._facts import Conflicts, Facts
 from remnant._operations import Operations, Transport, operation
-from remnant._transport import Awaiting, Blocking, Poll, http_options
+from remnant._transport import Awaiting, Blocking, Download, Poll, http_options
 from remnant.errors import NotSettledError
 from remnant.types import EventPage, Graph, GraphOptions, Health, Paging, Retrieval, RetrievalOptions, Status
 
@@ -23,6 +24,7 @@ class Client(Operations[Transport]):
         self.facts: Facts[Transport] = Facts(transport)
         self.conflicts: Conflicts[Transport] = Conflicts(transport)
         self.erasures: Erasures[Transport] = Erasures(transport)
+        self.dead_letters: DeadLetters[Transport] = DeadLetters(transport)
 
     @operation
     def retrieve(self, query: str, **options: Unpack[RetrievalOptions]) -> Call[Retrieval]:
@@ -68,6 +70,11 @@ class Client(Operations[Transport]):
     ) -> Call[EventPage]:
         """One page of the log. Events hold ids and times, never content."""
         return Call("GET", "/events", EventPage, params={"agent_id": agent_id, "user_id": user_id, **page})
+
+    @operation
+    def export(self, file: IO[bytes], *, agent_id: str | None = None, user_id: str | None = None) -> Download[None]:
+        """Write the tenant, or one agent's or user's part, to a binary file as JSON Lines. Needs an admin key."""
+        return Download(Call("GET", "/export", type(None), params={"agent_id": agent_id, "user_id": user_id}), file)
 
     @operation
     def health(self) -> Call[Health]:

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
 from remnant._calls import Call
-from remnant._transport import Awaiting, Blocking, Poll
+from remnant._transport import Awaiting, Blocking, Download, Poll
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -20,7 +20,7 @@ class Operations(Generic[Transport]):
 class operation(Generic[P, T]):
     """Turns `-> Call[T]` into `-> T` on a blocking client, and into a coroutine of T on an async one."""
 
-    def __init__(self, describe: Callable[Concatenate[Any, P], Call[T] | Poll[T]]) -> None:
+    def __init__(self, describe: Callable[Concatenate[Any, P], Call[T] | Poll[T] | Download[T]]) -> None:
         self._describe = describe
         self.__doc__ = describe.__doc__
 

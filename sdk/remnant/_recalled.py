@@ -29,4 +29,5 @@ def _episode(hit: EpisodeHit) -> Recalled:
     labels = {name: value for name in ("kind", "title", "tags", "source") if (value := getattr(episode, name))}
     own = {"type": "episode", "id": episode.episode_id, "score": hit.score, "at": episode.occurred_at.isoformat()}
     shown = text if len(text) <= _WHOLE_CHARS else text[slice(*hit.span)]
+    shown = f"[past, since superseded] {shown}" if hit.outdated else shown
     return Recalled(episode.episode_id, shown, episode.metadata | labels | own, hit.in_prompt)

@@ -5,20 +5,22 @@ import os
 import ssl
 import time
 from collections.abc import Callable
+from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar, cast
 
 import httpx
 import tenacity
 
 from remnant._calls import Call
 from remnant._retries import no_answer, policy
-from remnant.errors import AuthenticationError, RemnantError
+from remnant.errors import AuthenticationError, RemnantError, UnavailableError
 
 T = TypeVar("T")
 
 DEFAULT_URL = "http://127.0.0.1:8080"
 _CONNECT_SECONDS = 5.0
+_LAST_LINE = b'\n{"type":"end"}\n'
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,24 @@ class Poll(Generic[T]):
 
     call: Call[T]
     pause: Callable[[T], float | None]
+
+
+@dataclass
+class Download(Generic[T]):
+    """Copy an export to a file as it comes. Once any of it is written, a second attempt would spoil the file."""
+
+    call: Call[T]
+    file: IO[bytes]
+    tail: bytes = b""
+
+    def take(self, chunk: bytes) -> None:
+        self.file.write(chunk)
+        self.tail = (self.tail + chunk)[-len(_LAST_LINE) :]
+
+    def finish(self) -> T:
+        if self.tail != _LAST_LINE:
+            raise UnavailableError("The export broke off, so the file is incomplete. Export again, to a new file.")
+        return cast(T, None)
 
 
 def http_options(url: str | None, api_key: str | None, timeout: float) -> dict[str, Any]:
@@ -67,7 +87,13 @@ class Blocking:
         self.http = httpx.Client(**options)
         self._max_retries = max_retries
 
-    def run(self, plan: Call[T] | Poll[T]) -> T:
+    def run(self, plan: Call[T] | Poll[T] | Download[T]) -> T:
+        if isinstance(plan, Download):
+            opening = tenacity.Retrying(**policy(plan.call, self._max_retries))
+            with closing(opening(self._open, plan.call)) as response, suppress(httpx.RequestError):
+                for chunk in response.iter_bytes():
+                    plan.take(chunk)
+            return plan.finish()
         if isinstance(plan, Call):
             retrying = tenacity.Retrying(**policy(plan, self._max_retries))
             answer: T = retrying(self._send, plan, plan.request(self.http))
@@ -82,13 +108,31 @@ class Blocking:
         except httpx.RequestError as error:
             raise no_answer(call, request, error) from error
 
+    def _open(self, call: Call[T]) -> httpx.Response:
+        try:
+            response = self.http.send(request := call.request(self.http), stream=True)
+            if not response.is_success:
+                response.read()
+                call.read(response)
+            return response
+        except httpx.RequestError as error:
+            raise no_answer(call, request, error) from error
+
 
 class Awaiting:
     def __init__(self, options: dict[str, Any], max_retries: int) -> None:
         self.http = httpx.AsyncClient(**options)
         self._max_retries = max_retries
 
-    async def run(self, plan: Call[T] | Poll[T]) -> T:
+    async def run(self, plan: Call[T] | Poll[T] | Download[T]) -> T:
+        if isinstance(plan, Download):
+            opening = tenacity.AsyncRetrying(**policy(plan.call, self._max_retries))
+            response: httpx.Response = await opening(self._open, plan.call)
+            async with aclosing(response):
+                with suppress(httpx.RequestError):
+                    async for chunk in response.aiter_bytes():
+                        await asyncio.to_thread(plan.take, chunk)
+            return plan.finish()
         if isinstance(plan, Call):
             retrying = tenacity.AsyncRetrying(**policy(plan, self._max_retries))
             answer: T = await retrying(self._send, plan, plan.request(self.http))
@@ -100,5 +144,15 @@ class Awaiting:
     async def _send(self, call: Call[T], request: httpx.Request) -> T:
         try:
             return call.read(await self.http.send(request))
+        except httpx.RequestError as error:
+            raise no_answer(call, request, error) from error
+
+    async def _open(self, call: Call[T]) -> httpx.Response:
+        try:
+            response = await self.http.send(request := call.request(self.http), stream=True)
+            if not response.is_success:
+                await response.aread()
+                call.read(response)
+            return response
         except httpx.RequestError as error:
             raise no_answer(call, request, error) from error

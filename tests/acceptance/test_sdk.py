@@ -117,3 +117,11 @@ def test_a_write_whose_answer_is_lost_on_the_way_is_stored_once(api, kind, send,
         send(client)
     assert len(proxy.seen) == 2
     assert api.get("/events", params={"type": event}).json()["total"] == 1
+
+
+def test_an_agent_is_changed_in_part(client):
+    client.agents.create("Quill", description="Books ferries.", agent_id="a/b")
+    changed = client.agents.update("a/b", decay={"half_life_days": 7})
+    assert (changed.name, changed.description, changed.decay["half_life_days"]) == ("Quill", "Books ferries.", 7)
+    with pytest.raises(remnant.NotFoundError):
+        client.agents.update("nobody", name="Nobody")

@@ -12,6 +12,7 @@ from remnant_core.facts.requests import FactQuery, NewFact
 from remnant_core.graph.requests import GraphQuery, Node
 from remnant_core.retrieval.requests import EpisodeHit, FactHit, Retrieval, RetrieveRequest
 from remnant_core.work.status import WorkStatus
+from remnant_core.work.triage import DeadLetter, Retry
 
 
 def names(struct):
@@ -23,6 +24,7 @@ def names(struct):
     [
         (types.NewEpisode, NewEpisode),
         (types.EpisodeFilters, EpisodeQuery),
+        (types.DeadLetterFilters, Retry),
         (types.NewFact, NewFact),
         (types.FactFilters, FactQuery),
         (types.GraphOptions, GraphQuery),
@@ -38,6 +40,7 @@ def test_the_service_takes_every_field_that_the_sdk_offers(sent, taken):
     [
         (types.Agent, Agent),
         (types.Conflict, ConflictView),
+        (types.DeadLetter, DeadLetter),
         (types.Episode, Episode),
         (types.EpisodeHit, EpisodeHit),
         (types.FactHit, FactHit),

@@ -91,6 +91,7 @@ class EpisodeHit(Struct, kw_only=True, frozen=True, omit_defaults=True):
     retrieval_source: Source
     span: tuple[int, int]  # the part of `raw_content` that matched best
     in_prompt: bool
+    outdated: bool = False  # a fact that it gave has since ended
     explain: Reasons | None = None
 
 

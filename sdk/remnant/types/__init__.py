@@ -20,6 +20,7 @@ from remnant.types._memories import (
     StageState,
 )
 from remnant.types._requests import (
+    DeadLetterFilters,
     EpisodeFields,
     EpisodeFilters,
     FactFields,
@@ -30,13 +31,30 @@ from remnant.types._requests import (
     Paging,
     RetrievalOptions,
 )
-from remnant.types._service import Agent, AgentPage, Edge, Erasure, Event, EventPage, Graph, Health, Node, Status
+from remnant.types._service import (
+    Agent,
+    AgentPage,
+    DeadLetter,
+    DeadLetterPage,
+    Edge,
+    Erasure,
+    Event,
+    EventPage,
+    Graph,
+    Health,
+    Node,
+    Retried,
+    Status,
+)
 
 __all__ = [
     "Agent",
     "AgentPage",
     "Conflict",
     "ConflictPage",
+    "DeadLetter",
+    "DeadLetterFilters",
+    "DeadLetterPage",
     "Edge",
     "Episode",
     "EpisodeBatch",
@@ -64,6 +82,7 @@ __all__ = [
     "Paging",
     "RelatedFact",
     "Relation",
+    "Retried",
     "Retrieval",
     "RetrievalOptions",
     "Source",

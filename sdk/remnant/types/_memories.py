@@ -150,6 +150,7 @@ class EpisodeHit(Answer, kw_only=True, frozen=True):
     retrieval_source: str
     span: tuple[int, int]  # the part of `raw_content` that matched best
     in_prompt: bool
+    outdated: bool = False  # a fact that it gave has since ended
     explain: dict[str, Any] | None = None
 
 

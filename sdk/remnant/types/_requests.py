@@ -116,6 +116,12 @@ class RetrievalOptions(ScopeIds, PointInTime, total=False):
     wait_ms: int | None
 
 
+class DeadLetterFilters(TypedDict, total=False):
+    agent_id: str | None
+    user_id: str | None
+    stage: str | None
+
+
 class GraphOptions(TypedDict, total=False):
     user_id: str | None
     session_id: str | None

@@ -77,6 +77,26 @@ class Status(Answer, kw_only=True, frozen=True):
     llm: dict[str, Any] = {}
 
 
+class DeadLetter(Answer, kw_only=True, frozen=True):
+    event_id: str
+    event_type: str
+    items: list[str]  # the episodes and facts that the event is about
+    stage: str
+    error: str
+    attempts: int
+    created_at: datetime
+    retry_at: datetime | None = None
+
+
+class DeadLetterPage(Answer, kw_only=True, frozen=True):
+    dead_letters: list[DeadLetter]
+    total: int
+
+
+class Retried(Answer, kw_only=True, frozen=True):
+    retried: int
+
+
 class Health(Answer, kw_only=True, frozen=True):
     status: str
     postgres: str
