@@ -18,6 +18,7 @@ from remnant_core.episodes.write import Receipt, Receipts, write_episodes
 @post("/episodes")
 async def write_one(request: ApiRequest, data: JSONBody[NewEpisode]) -> Response[Receipt]:
     """Append an episode. A repeat gets 200 and the first answer."""
+    request.services.pressure.admit(request.caller, [data.priority])
     with as_single():
         (receipt,), new = await write_episodes(request.database, request.caller, [with_header_key(request, data)])
     return Response(receipt, status_code=201 if new else 200)
@@ -26,6 +27,7 @@ async def write_one(request: ApiRequest, data: JSONBody[NewEpisode]) -> Response
 @post("/episodes/batch")
 async def write_batch(request: ApiRequest, data: JSONBody[NewEpisodes]) -> Receipts:
     """Append up to 500 episodes, all or none."""
+    request.services.pressure.admit(request.caller, (episode.priority for episode in data.episodes))
     receipts, _ = await write_episodes(request.database, request.caller, with_header_keys(request, data.episodes))
     return Receipts(receipts)
 
