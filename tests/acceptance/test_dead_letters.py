@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.calls import AGENT, answer, listing, post, read, refusal, write
+from tests.support.clients import KINDS, open_client
 from tests.support.llm import running_llm
 
 
@@ -86,3 +87,14 @@ def test_an_operator_lists_and_retries_them_from_the_command_line(api, llm):
     assert cli("dead-letters", "retry", first).stdout == "Dead letters to be tried again: 1.\n"
     api.settle()
     assert letters(api) == [second]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_sdk_lists_and_retries_them(api, llm, kind):
+    episode_id = fail(api)
+    with open_client(kind, api.url, api.key) as client:
+        (letter,) = client.dead_letters.list(agent_id=AGENT, stage="parse").dead_letters
+        assert letter.items == [episode_id]
+        llm.reset()
+        assert [client.dead_letters.retry(ids).retried for ids in ([], [letter.event_id])] == [0, 1]
+        assert client.wait_until_settled().failed == 0

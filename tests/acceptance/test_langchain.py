@@ -194,3 +194,11 @@ def test_a_retriever_gives_a_chain_facts_and_the_matching_part_of_a_long_note(ap
     assert len(documents[1].page_content) < len(filler)
     reply = ({"relevant_memories": retriever, "question": str} | PROMPT | model).invoke("What is my boat named?")
     assert "Pilchard" in reply.text
+
+
+def test_a_retriever_marks_an_episode_whose_fact_has_ended(api, client):
+    write(api, "I live in Lisbon.", occurred_at="2024-03-01")
+    write(api, "I moved to Ghent.", occurred_at="2025-06-01")
+    api.consolidate(AGENT)
+    texts = [each.page_content for each in RemnantRetriever(client=client, agent_id=AGENT).invoke("Where do I live?")]
+    assert sorted(texts[1:]) == ["I moved to Ghent.", "[past, since superseded] I live in Lisbon."]

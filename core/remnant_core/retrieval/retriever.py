@@ -85,6 +85,7 @@ class Retriever:
                     retrieval_source=hit.candidate.source,
                     span=hit.span,
                     in_prompt=episode.episode_id in prompt.shown,
+                    outdated=episode.episode_id in material.outdated,
                     explain=hit.reasons,
                 )
                 for hit, episode in hits
