@@ -8,6 +8,7 @@ import asyncpg
 
 from remnant_cli.edge.notices import notice
 from remnant_cli.edge.shards import Shards
+from remnant_core.postgres.connect import connect
 from remnant_core.postgres.queries import load_queries
 
 _SQL = load_queries(__file__)
@@ -64,7 +65,7 @@ class Durability:
     @asynccontextmanager
     async def _postgres(self) -> AsyncIterator["asyncpg.Connection[asyncpg.Record]"]:
         if self._connection is None or self._connection.is_closed():
-            self._connection = await asyncpg.connect(self._url, timeout=_POSTGRES_SECONDS)
+            self._connection = await connect(self._url or "", _POSTGRES_SECONDS)
         try:
             yield self._connection
         except BaseException:

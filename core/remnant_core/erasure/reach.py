@@ -18,6 +18,7 @@ class Seeds(Struct, kw_only=True, frozen=True):
     events: Collection[UUID]
     sealed: Collection[UUID] = ()
     whole_agent: str | None = None
+    keep_agents: bool = True  # whether other agents outlive their last memory
 
 
 class Reach(Struct, kw_only=True, frozen=True):
@@ -60,7 +61,7 @@ async def find_reach(connection: Connection, seeds: Seeds) -> Reach:
         referred_to=set(await connection.fetchval(SQL["referred_to"], [row["slot_id"] for row in slots])),
         sealed=sealed,
         reopened=reopened,
-        agents={row["agent_id"] for row in rows} - {seeds.whole_agent, ""},
+        agents={row["agent_id"] for row in rows} - {seeds.whole_agent, ""} if seeds.keep_agents else set(),
         streams={*events, *sealed, *reopened, *(row["stream_id"] for row in slots)},
     )
 

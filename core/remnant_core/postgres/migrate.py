@@ -1,8 +1,8 @@
 """Apply the numbered SQL files, once each, however many processes start together."""
 
+import re
+from collections.abc import Collection
 from pathlib import Path
-
-import asyncpg
 
 from remnant_core.errors import Misconfigured
 from remnant_core.postgres.database import Connection, Database
@@ -20,34 +20,50 @@ def _files() -> dict[int, Path]:
     return {int(path.name.partition("_")[0]): path for path in sorted(folder.glob("*.sql"))}
 
 
-async def _missing(connection: Connection) -> dict[int, Path]:
+def own_tables() -> list[str]:
+    """In the order of their making, which puts each after those that it refers to. The schema may hold others'."""
+    scripts = (path.read_text(encoding="utf-8") for path in _files().values())
+    return [name for script in scripts for name in re.findall(r"^CREATE (?:UNLOGGED )?TABLE (\w+)", script, re.M)]
+
+
+async def applied_versions(connection: Connection) -> list[int]:
+    """Refuses a schema that is newer than this build."""
+    if await connection.fetchval("SELECT to_regclass('migrations') IS NULL"):
+        return []
+    versions = [version for (version,) in await connection.fetch("SELECT version FROM migrations ORDER BY version")]
+    _require_known(versions, "database")
+    return versions
+
+
+async def apply_migrations(connection: Connection, only: Collection[int] | None = None) -> list[str]:
+    """Within the caller's transaction. `only` gives the versions of a backup."""
+    _require_known(only or (), "backup")
+    # A transaction's lock, not a session's, so that it cannot be stranded behind a pooler.
+    await connection.execute("SELECT pg_advisory_xact_lock($1)", _LOCK)
+    await connection.execute(_CREATE_HISTORY)
     files = _files()
-    applied = {row["version"] for row in await connection.fetch("SELECT version FROM migrations")}
-    if newer := applied - files.keys():
-        raise Misconfigured(
-            f"The database has schema version {max(newer)}, and this build knows only {max(files)}. Upgrade Remnant."
-        )
-    return {version: path for version, path in files.items() if version not in applied}
+    missing = sorted(set(files if only is None else only) - set(await applied_versions(connection)))
+    for version in missing:
+        await connection.execute(files[version].read_text(encoding="utf-8"))
+        await connection.execute("INSERT INTO migrations (version) VALUES ($1)", version)
+    return [files[version].stem for version in missing]
 
 
 async def migrate(database: Database) -> list[str]:
     """Returns the names of the migrations that it applied."""
     async with database.transaction() as connection:
-        # A transaction's lock, not a session's, so that it cannot be stranded behind a pooler.
-        await connection.execute("SELECT pg_advisory_xact_lock($1)", _LOCK)
-        await connection.execute(_CREATE_HISTORY)
-        missing = await _missing(connection)
-        for version, path in missing.items():
-            await connection.execute(path.read_text(encoding="utf-8"))
-            await connection.execute("INSERT INTO migrations (version) VALUES ($1)", version)
-    return [path.stem for path in missing.values()]
+        return await apply_migrations(connection)
 
 
 async def check_schema(database: Database) -> None:
     async with database.connection() as connection:
-        try:
-            current = not await _missing(connection)
-        except asyncpg.UndefinedTableError:
-            current = False
-    if not current:
-        raise Misconfigured("The database schema is not up to date. Run `remnant migrate`.")
+        if await applied_versions(connection) != list(_files()):
+            raise Misconfigured("The database schema is not up to date. Run `remnant migrate`.")
+
+
+def _require_known(versions: Collection[int], holder: str) -> None:
+    known = _files().keys()
+    if newer := set(versions) - known:
+        raise Misconfigured(
+            f"The {holder} has schema version {max(newer)}, and this build knows only {max(known)}. Upgrade Remnant."
+        )
