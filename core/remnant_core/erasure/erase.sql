@@ -13,7 +13,7 @@ INSERT INTO writers (stream_id, tenant_id, agent_id, user_id, scope, created_at)
 SELECT stream_id, tenant_id, agent_id, user_id, scope, min(created_at) FROM (
     SELECT stream_id, tenant_id, agent_id, user_id, scope, created_at FROM episodes WHERE stream_id = ANY($1)
     UNION ALL
-    SELECT s.stream_id, tenant_id, agent_id, user_id, scope, recorded_at
+    SELECT s.stream_id, tenant_id, agent_id, user_id, scope, first_recorded(data, recorded_at)
     FROM statements s JOIN events USING (event_id) WHERE s.stream_id = ANY($1)
 ) writes
 WHERE '' NOT IN (agent_id, user_id)

@@ -34,14 +34,27 @@ class FactBook:
         return self._histories[slot_id].statements
 
     def add(self, body: Body, event_id: UUID | None = None) -> Event:
-        stream_id = self._stream_of(body)
-        event = self.appender.add(stream_id, EVENT_TYPES[type(body)], EventData(), body, event_id=event_id)
-        statement: Statement[Body] = Statement(event.event_id, event.position, event.recorded_at, body)
-        self._histories[body.filed.slot_id].statements.append(statement)
+        event = self.appender.add(self._stream_of(body), EVENT_TYPES[type(body)], EventData(), body, event_id=event_id)
+        self.enter(event, body)
+        return event
+
+    def enter(self, event: Event, body: Body, gone: Iterable[UUID] = ()) -> None:
+        """Take in a statement that the appender has. `gone` is what it refers to that this log lacks."""
+        history = self._histories[body.filed.slot_id]
+        recorded_at = event.as_first_recorded().recorded_at
+        statement: Statement[Body] = Statement(event.event_id, event.position, recorded_at, body)
+        history.statements.append(statement)
+        history.gone.update(gone)
         self._folded.pop(body.filed.slot_id, None)
         self._new.append(statement)
-        self._last[stream_id] = event
-        return event
+        self._last[event.stream_id] = event
+
+    def arrived(self, ids: Set[UUID]) -> None:
+        """These events have come after statements that refer to them, as they may in an import."""
+        for slot_id, history in self._histories.items():
+            if not history.gone.isdisjoint(ids):
+                history.gone.difference_update(ids)
+                self._folded.pop(slot_id, None)
 
     def keep_ids(self, before: Slot, slot_id: UUID, aliases: Set[UUID] = frozenset()) -> None:
         """After statements have gone from a slot, each fact with evidence left keeps its id, and these aliases."""
@@ -57,9 +70,9 @@ class FactBook:
                         else self.appender.now(self._stream_of(carrier.body))
                     )
                     self.add(KeptId(carrier.body.filed, old_id, carrier.id, given_at))
-                    self._revive(old_id, self._stream_of(carrier.body))
+                    self.revive(old_id, self._stream_of(carrier.body))
 
-    def _revive(self, fact_id: UUID, stream_id: UUID) -> None:
+    def revive(self, fact_id: UUID, stream_id: UUID) -> None:
         """Slots that were opened before an id was kept took it for gone."""
         for slot_id, history in self._histories.items():
             if fact_id in history.gone and self._stream_of(history.statements[0].body) == stream_id:

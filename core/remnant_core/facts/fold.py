@@ -52,6 +52,7 @@ class Slot(Struct, frozen=True):
 
 def fold(statements: list[Statement[Body]], gone: Set[UUID] = frozenset()) -> Slot:
     """`gone` holds the ids of erased episodes and facts that the statements may still refer to."""
+    statements = _in_recorded_order(statements)
     withdrawn = {key for withdrawal in of_kind(statements, Withdrawal) for key in withdrawal.body.statements}
     standing = sorted((s for s in statements if s.id not in withdrawn), key=lambda s: s.position)
     assertions, kept = of_kind(standing, Assertion), of_kind(standing, KeptId)
@@ -81,15 +82,25 @@ def fold(statements: list[Statement[Body]], gone: Set[UUID] = frozenset()) -> Sl
     resolved = {
         resolution.body.conflict.conflict_id: resolution.body.conflict for resolution in of_kind(standing, Resolution)
     }
+    # An import into another tenant changes the ids that a conflict's own id is made from.
+    settled = {(conflict.reason, conflict.semantic_ids, conflict.created_at) for conflict in resolved.values()}
     conflicts: dict[tuple[UUID, ...], Conflict] = {}
     for dispute in (*timeline.disputes, *_contradictions(timeline.runs, gone)):
         conflict = _conflict(dispute, names[dispute.standing][0], fact_of)
         statuses = {facts[key].fact.status for key in conflict.semantic_ids if key in facts}
         # Archiving either side sets the matter aside, unless the other would be left in review with no way out.
         moot = (Status.ARCHIVED in statuses and Status.REVIEW not in statuses) or conflict.conflict_id in resolved
+        moot = moot or (conflict.reason, conflict.semantic_ids, conflict.created_at) in settled
         if not moot and len({*conflict.semantic_ids}) == len(conflict.semantic_ids):
             conflicts.setdefault(conflict.semantic_ids, conflict)
     return Slot(facts, fact_of, [*conflicts.values(), *resolved.values()])
+
+
+def _in_recorded_order(statements: list[Statement[Body]]) -> list[Statement[Body]]:
+    """An import can append older statements after newer ones. They trade positions, so that the newer win ties."""
+    ordered = sorted(statements, key=lambda s: (s.recorded_at, s.position))
+    positions = sorted(s.position for s in statements)
+    return [s if s.position == n else replace(s, position=n) for s, n in zip(ordered, positions, strict=True)]
 
 
 def _twins(withdrawn: list[Statement[Assertion]], standing: list[Statement[Assertion]]) -> _Heirs:

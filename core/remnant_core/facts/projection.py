@@ -41,7 +41,7 @@ async def load_histories(
     return histories
 
 
-def _provenance(body: Body) -> Iterator[tuple[str, UUID]]:
+def provenance(body: Body) -> Iterator[tuple[str, UUID]]:
     if isinstance(body, Assertion | Retraction):
         yield from (("source", source) for source in body.sources)
     match body:
@@ -77,7 +77,7 @@ async def project_statements(connection: Connection, tenant: Tenant, statements:
         for statement in statements
         for body in [statement.body]
     ]
-    links = {(statement.id, *link) for statement in statements for link in _provenance(statement.body)}
+    links = {(statement.id, *link) for statement in statements for link in provenance(statement.body)}
     if rows:
         await connection.execute(
             SQL["statements"], tenant.id, to_json(rows), *(list(zip(*links, strict=True)) or [()] * 3)

@@ -1,7 +1,7 @@
 -- name: histories
 -- `gone` is what a statement refers to that has been erased. A kept id counts only within the stream,
 -- so that a stream's rebuild never depends on another's.
-SELECT s.slot_id, s.event_id, e.position, e.recorded_at, p.body,
+SELECT s.slot_id, s.event_id, e.position, first_recorded(e.data, e.recorded_at) AS recorded_at, p.body,
     ARRAY(
         SELECT target_id FROM provenance r
         WHERE r.event_id = s.event_id
@@ -11,7 +11,8 @@ SELECT s.slot_id, s.event_id, e.position, e.recorded_at, p.body,
 FROM statements s,
     LATERAL (SELECT * FROM events WHERE event_id = s.event_id LIMIT 1) e,
     LATERAL (SELECT * FROM payloads WHERE event_id = s.event_id LIMIT 1) p
-WHERE s.slot_id = ANY($1) AND ($2::timestamptz IS NULL OR e.recorded_at <= $2 OR s.joined IS NOT NULL);
+WHERE s.slot_id = ANY($1)
+  AND ($2::timestamptz IS NULL OR first_recorded(e.data, e.recorded_at) <= $2 OR s.joined IS NOT NULL);
 
 -- name: statements
 WITH new AS (

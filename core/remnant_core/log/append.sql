@@ -3,7 +3,7 @@
 INSERT INTO streams AS s (stream_id, tenant_id)
 SELECT stream_id, $1 FROM unnest($2::uuid[]) AS stream_id
 ON CONFLICT (stream_id) DO UPDATE SET position = s.position
-RETURNING stream_id, position, hash, greatest(clock_timestamp(), recorded_at + interval '1 microsecond') AS next_time;
+RETURNING stream_id, position, hash, greatest(clock_timestamp(), recorded_at + interval '1 microsecond'), recorded_at;
 
 -- name: append
 WITH new AS (

@@ -8,6 +8,7 @@ from enum import StrEnum
 from uuid import UUID
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 VERSION = 1
 
@@ -40,12 +41,14 @@ FACT_EVENTS = frozenset(
 
 
 class EventData(Struct, frozen=True, omit_defaults=True):
-    """The part of an event that can never be erased, so it holds ids alone."""
+    """The part of an event that can never be erased, so it holds ids and times alone."""
 
     items: tuple[UUID, ...] = ()  # the episodes and facts whose state it changed
     facts: tuple[UUID, ...] = ()  # episodes_consolidated: the facts that the caller named
     erased: tuple[UUID, ...] = ()  # a tombstone: earlier events whose payloads are gone
     sealed: tuple[UUID, ...] = ()  # a tombstone: episodes from which an erased fact was drawn
+    # An imported event whose own time would not rise in this stream. SQL reads it with the function `first_recorded`.
+    first_recorded_at: datetime | None = None
 
 
 class Event(Struct, kw_only=True):
@@ -61,6 +64,10 @@ class Event(Struct, kw_only=True):
     @property
     def items(self) -> tuple[UUID, ...]:
         return self.data.items
+
+    def as_first_recorded(self) -> "Event":
+        """What projections take: they date a memory from when any log first held it."""
+        return self if self.data.first_recorded_at is None else replace(self, recorded_at=self.data.first_recorded_at)
 
 
 def new_id() -> UUID:

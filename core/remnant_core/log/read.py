@@ -62,10 +62,10 @@ def to_event(row: asyncpg.Record) -> Event:
 
 
 async def read_stream(connection: Connection, stream_id: UUID) -> AsyncIterator[list[Entry]]:
-    """A whole stream with its payloads, in order, a page at a time."""
+    """A whole stream with its payloads, in order, a page at a time. Times are those of first recording."""
     after = 0
     while rows := await connection.fetch(SQL["stream_page"], stream_id, after, _PAGE):
-        yield [Entry(to_event(row), row["body"]) for row in rows]
+        yield [Entry(to_event(row).as_first_recorded(), row["body"]) for row in rows]
         after = rows[-1]["position"]
 
 

@@ -11,6 +11,7 @@ from remnant_core.auth.tenant import Tenant
 from remnant_core.errors import Erased, KeyReused
 from remnant_core.log.append import Appender
 from remnant_core.log.events import Event
+from remnant_core.postgres.database import Database
 from remnant_core.postgres.queries import load_queries
 
 SQL = load_queries(__file__)
@@ -23,6 +24,11 @@ def repeat_key(tenant: Tenant, stream_id: UUID, kind: str, name: str) -> UUID:
 def request_digest(tenant: Tenant, request: msgspec.Struct) -> UUID:
     # Requests omit their defaults, so a field added in a later release leaves old digests valid.
     return tenant.surrogate("request", msgspec.json.encode(request, order="sorted").decode())
+
+
+async def load_seen(database: Database, keys: list[UUID]) -> dict[UUID, bool]:
+    """The keys that were seen before, each with whether its write has been erased."""
+    return {row["key"]: row["erased"] for row in await database.fetch(SQL["load"], keys)} if keys else {}
 
 
 class FirstWrite(msgspec.Struct, frozen=True):

@@ -1,0 +1,1 @@
+"""`remnant export` and `remnant import`."""

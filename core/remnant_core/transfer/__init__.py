@@ -1,0 +1,1 @@
+"""Export a tenant's log, and import one."""
