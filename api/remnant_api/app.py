@@ -26,6 +26,7 @@ from remnant_api.routes import (
     metrics,
     progress,
     retrieve,
+    transfer,
     users,
 )
 from remnant_api.services import Services
@@ -44,14 +45,14 @@ _FEATURES = (
     progress,
     retrieve,
     sign_in,
+    transfer,
     users,
 )
 
 
 def _routes() -> list[ControllerRouterHandler]:
     api = Router("/api/v1", route_handlers=[health.ping, *(route for feature in _FEATURES for route in feature.routes)])
-    return [api, health.health, mcp.endpoint]
-    return [api, health.health, metrics.metrics]
+    return [api, health.health, mcp.endpoint, metrics.metrics]
 
 
 def create_app(services: Services | None = None) -> Litestar:

@@ -4,7 +4,21 @@ import os
 
 import typer
 
-from remnant_cli.commands import dashboard, dead_letters, demo, diagnose, keys, maintain, mcp, migrate, serve, up
+from remnant_cli.commands import (
+    backup,
+    dashboard,
+    dead_letters,
+    demo,
+    diagnose,
+    keys,
+    maintain,
+    mcp,
+    memories,
+    migrate,
+    serve,
+    transfer,
+    up,
+)
 from remnant_cli.failures import reported
 
 app = typer.Typer(
@@ -17,6 +31,9 @@ app = typer.Typer(
 app.command()(up.up)
 app.command()(dashboard.dashboard)
 app.command()(demo.demo)
+app.command()(memories.remember)
+app.command()(memories.recall)
+app.command()(memories.facts)
 app.command()(mcp.mcp)
 app.command()(mcp.connect)
 app.command()(serve.api)
@@ -27,6 +44,11 @@ app.command()(migrate.migrate)
 app.command()(maintain.rebuild)
 app.command()(maintain.verify)
 app.command()(maintain.reclaim)
+app.command()(backup.backup)
+app.command()(backup.restore)
+app.command()(transfer.export)
+app.command("import")(transfer.import_file)
+app.add_typer(backup.ledger, name="ledger")
 app.add_typer(keys.app, name="keys")
 app.add_typer(dead_letters.app, name="dead-letters")
 

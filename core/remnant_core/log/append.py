@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from remnant_core.auth.tenant import Tenant
 from remnant_core.log.events import Event, EventData, EventType, chain_hash, new_id, payload_digest
+from remnant_core.monitoring.tracing import remember_trace
 from remnant_core.postgres.database import Connection, Database, to_json
 from remnant_core.postgres.queries import load_queries
 from remnant_core.work.stages import READS, StageName
@@ -105,7 +106,9 @@ class Appender:
         if not self._unsaved:
             return
         rows = [self._row(*unsaved) for unsaved in self._unsaved]
+        live = [event.event_id for event, *_ in self._unsaved if not event.bulk]
         self._unsaved = []
+        await remember_trace(self.connection, live)
         await self.connection.execute(_APPEND, *zip(*rows, strict=True))
 
     def _row(self, event: Event, payload: Struct | None, stages: str) -> tuple[object, ...]:
