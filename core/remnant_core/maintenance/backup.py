@@ -67,4 +67,4 @@ async def _clear(connection: Connection, header: Header) -> None:
 
 async def _tables(connection: Connection) -> dict[str, list[str]]:
     rows = await connection.fetch(_SQL["columns"], [name for name in own_tables() if name not in _PASSING])
-    return {name: columns for name, columns in rows}
+    return {row[0]: row[1] for row in rows}
