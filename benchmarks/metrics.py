@@ -40,5 +40,11 @@ def table(corner: str, rows: Mapping[str, Mapping[str, float]]) -> str:
 
 def _cell(value: float) -> str:
     return (
-        f"{value:,.0f}" if isinstance(value, int) or value >= 100 else f"{value:.1f}" if value > 1.5 else f"{value:.3f}"
+        f"{value:,.0f}"
+        if isinstance(value, int) or value >= 100
+        else f"{value:.1f}"
+        if value >= 10
+        else f"{value:.2f}"
+        if value > 1.5
+        else f"{value:.3f}"
     )

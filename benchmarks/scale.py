@@ -1,54 +1,18 @@
 """Time one stream as it grows, and a small one among many idle streams. The text is generated."""
 
 import argparse
-import random
 import time
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
+from benchmarks.generated import ASKED, PLANTED, episode, query
 from benchmarks.metrics import percentile, table
 from benchmarks.service import Service, running
 from benchmarks.speed import milliseconds, spread
 
-PLANTED, ASKED = "My grandmother's boat is named Pilchard.", "What is my grandmother's boat called?"
 STEP = 1000  # the last this many episodes of each size are timed
 QUERIES = 200
 IDLE_SECONDS = 15
-
-_PEOPLE = ("Ana", "Bo", "Chidi", "Dara", "Emil", "Fay", "Goran", "Hana", "Ivo", "Jun", "Kofi", "Lena")
-_DEEDS = ("repaired", "painted", "sold", "lost", "borrowed", "cleaned", "ordered", "moved", "measured", "returned")
-_KINDS = ("old", "green", "heavy", "broken", "tiny", "wooden", "spare", "striped", "noisy", "costly", "rusty")
-_THINGS = (
-    "ladder",
-    "kettle",
-    "boat",
-    "piano",
-    "tent",
-    "printer",
-    "bicycle",
-    "lamp",
-    "carpet",
-    "camera",
-    "drum",
-    "sofa",
-)
-_PLACES = ("harbour", "market", "school", "garage", "library", "station", "clinic", "orchard", "museum", "bakery")
-
-
-def _words(seed: str) -> list[str]:
-    chance = random.Random(seed)
-    return [chance.choice(words) for words in (_PEOPLE, _DEEDS, _KINDS, _THINGS, _PLACES)]
-
-
-def episode(agent_id: str, number: int) -> dict[str, object]:
-    text = "{} {} the {} {} at the {}.".format(*_words(f"episode {number}")) if number else PLANTED
-    return {
-        "agent_id": agent_id,
-        "session_id": f"s{number // 20}",
-        "content": text,
-        "occurred_at": datetime(2020, 1, 1, tzinfo=UTC) + timedelta(minutes=20 * number),
-    }
 
 
 def held(service: Service, agent_id: str) -> int:
@@ -68,8 +32,7 @@ def grow(service: Service, agent_id: str, size: int) -> float | None:
 
 
 def ask(service: Service, agent_id: str) -> list[float]:
-    queries = ("Why had {0} {1} the {3} near the {4}?".format(*_words(f"query {n}")) for n in range(QUERIES))
-    return [milliseconds(partial(service.retrieve, agent_id, query)) for query in queries]
+    return [milliseconds(partial(service.retrieve, agent_id, query(n))) for n in range(QUERIES)]
 
 
 def idle_cpu(service: Service) -> float:
