@@ -12,6 +12,7 @@ import pytest
 
 from remnant_api.app import create_app
 from tests.support.calls import AGENT, answer, listing, refusal, state, write
+from tests.support.transfer import END, HEADER
 
 SECRET = "Zanzibar"
 USER = "ana"
@@ -59,6 +60,9 @@ SAMPLES = {
     "POST /knowledge/delete_observations": ("write", {**OWNER, "deletions": []}),
     "POST /knowledge/delete_relations": ("write", {**OWNER, "relations": []}),
     "POST /knowledge/delete_entities": ("write", {**OWNER, "entityNames": ["Ana"]}),
+    "GET /export": ("admin", None),
+    "POST /import": ("admin", {"type": "remnant_export", "version": 1}),
+    "POST /import/batch": ("admin", {"episodes": [{**OWNER, "content": "Hello.", "idempotency_key": "hello"}]}),
     # These come last, because they take away what the others use.
     "DELETE /semantic/{semantic_id}": ("write", None),
     "DELETE /episodes/{episode_id}": ("write", None),
@@ -86,6 +90,10 @@ def send(client, route, ids, **options):
     method, path = route.split()
     url = client.base_url.join(path) if path == "/metrics" else path.format(**ids)
     return client.request(method, url, json=SAMPLES[route][1], **options)
+
+
+def is_empty(response):
+    return response.text == HEADER + END or response.json().get("total", 0) == 0
 
 
 def furnish(api):
@@ -165,14 +173,14 @@ def test_a_missing_or_unknown_key_is_refused(anyone, owner, unchanged, route):
 
 @pytest.mark.parametrize("route", ROUTES)
 def test_another_tenants_admin_finds_nothing_and_changes_nothing(strangers, owner, unchanged, route):
-    writes = "{" not in route and SAMPLES[route][0] != "read"
+    writes = "{" not in route and SAMPLES[route][0] != "read" and not route.startswith("GET")
     response = send(strangers.writing if writes else strangers.empty, route, owner.ids)
     assert_nothing_shown(response, owner.ids)
     if "{" in route:
         refusal(response, 404)
     else:
         assert response.is_success, response.text
-        assert route == "GET /metrics" or response.json().get("total", 0) == 0
+        assert route == "GET /metrics" or is_empty(response)
 
 
 def test_another_tenants_ids_cannot_be_cited(api, owner, unchanged):
@@ -205,7 +213,7 @@ def test_a_key_bound_to_someone_else_gets_nothing_by_any_route(owner, unchanged,
         assert_nothing_shown(response, owner.ids)
         if route.startswith("GET") and response.is_success:
             assert not re.search(r"\{(episode|semantic)_id\}", route)
-            assert response.json().get("total", 0) == 0, route
+            assert is_empty(response), route
         else:
             assert response.status_code in (403, 404), f"{route}: {response.text}"
 

@@ -2,9 +2,11 @@
 
 import json
 import re
+from pathlib import Path
 
 from tests.support.history import AGENTS, call, say, write_history
 
+SAMPLES = Path(__file__).with_name("import_samples")
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 HEADER, END = '{"type":"remnant_export","version":1}\n', '{"type":"end"}\n'
 
