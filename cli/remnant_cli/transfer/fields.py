@@ -1,6 +1,7 @@
 """The names that files give to the parts of a message, whatever their case and spacing."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -33,6 +34,10 @@ def plain(name: str) -> str:
 def field_of(name: str) -> tuple[str, int] | None:
     """The field, and this name's rank among its names. A unit may follow, as in "Timestamp (UTC)"."""
     return _RANKS.get(plain(name).removesuffix("_utc").replace("_", ""))
+
+
+def fields_in(names: Iterable[str]) -> set[str]:
+    return {found[0] for name in names if (found := field_of(name))}
 
 
 def sort_fields(given: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

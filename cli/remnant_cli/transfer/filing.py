@@ -5,6 +5,7 @@ import json
 import sqlite3
 from datetime import UTC, datetime
 from typing import Any
+from unicodedata import normalize
 from uuid import UUID
 
 from remnant_api.reading import read_value
@@ -16,14 +17,16 @@ from remnant_core.episodes.requests import NewEpisode
 from remnant_core.facts.drafting import check_fact
 from remnant_core.facts.requests import NewFact
 from remnant_core.scopes import DEFAULT_ID
+from remnant_core.text.clean import clean
 
 # For the service's own checks, made here so that a file is refused before any of it is written.
 _ANYONE = Caller(tenant=Tenant(UUID(int=0), b""), role=KeyRole.ADMIN)
 
 
 def digest(*parts: object) -> str:
-    """Keys outlive releases, so what goes into one never changes."""
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+    """Keys outlive releases, so what goes into one never changes. An editor's spaces and accents make no new one."""
+    folded = [" ".join(normalize("NFC", clean(part)).split()) if isinstance(part, str) else part for part in parts]
+    return hashlib.sha256(json.dumps(folded, default=str).encode()).hexdigest()[:32]
 
 
 class Filing:
@@ -36,11 +39,12 @@ class Filing:
         self.passed_over = 0  # files of a folder that are not notes
         self._now = datetime.now(UTC)
         # A nameless database spills to disk, so memory stays flat however many messages there are.
-        self._counts = sqlite3.connect("")
-        self._counts.execute("CREATE TABLE counts (digest TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID")
+        self._scratch = sqlite3.connect("")
+        self._scratch.execute("CREATE TABLE counts (digest TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID")
+        self._scratch.execute("CREATE TABLE chats (digest TEXT PRIMARY KEY, session TEXT) WITHOUT ROWID")
 
     def close(self) -> None:
-        self._counts.close()
+        self._scratch.close()
 
     @property
     def names_owner(self) -> bool:
@@ -55,10 +59,17 @@ class Filing:
 
     def numbered(self, key: str) -> str:
         """A second "OK" in the same minute is another message, and not a repeat of the first."""
-        count = self._counts.execute(
+        counted = self._scratch.execute(
             "INSERT INTO counts VALUES (?, 1) ON CONFLICT (digest) DO UPDATE SET n = n + 1 RETURNING n", (key,)
         )
-        return f"{key}-{count.fetchone()[0]}"
+        return f"{key}-{counted.fetchone()[0]}"
+
+    def note_chat(self, key: str, session: str) -> None:
+        self._scratch.execute("INSERT OR IGNORE INTO chats VALUES (?, ?)", (key, clean(session)))
+
+    def session_of_chat(self, key: str) -> str | None:
+        rows = self._scratch.execute("SELECT session FROM chats WHERE digest = ?", (key,))
+        return next((session for (session,) in rows), None)
 
     def episode(self, key: str, at: datetime | None, fields: dict[str, Any]) -> NewEpisode:
         how = {"priority": "bulk", "occurred_at": (at or self._now).isoformat(), "idempotency_key": f"import-{key}"}

@@ -1,14 +1,15 @@
 """Tell a file's format from its content, and read it."""
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 
 from remnant_cli.transfer.filing import Filing
 from remnant_cli.transfer.findings import Finding, Unreadable
 from remnant_cli.transfer.json_values import Value, read_values
-from remnant_cli.transfer.readers import csv_transcript, notes, remnant_export
-from remnant_cli.transfer.readers.chatgpt import ChatGpt
+from remnant_cli.transfer.readers import chatgpt, csv_transcript, notes, remnant_export
 from remnant_cli.transfer.readers.mcp_memory import McpMemory
 from remnant_cli.transfer.readers.mem0 import Mem0
 from remnant_cli.transfer.readers.openai_messages import OpenAiMessages
@@ -23,8 +24,7 @@ _KNOWN = "a message with role and content, a list of messages, a ChatGPT convers
 def read_file(file: TextFile, filing: Filing) -> Iterator[Finding]:
     suffix = file.path.suffix.lower()
     if file.path.is_dir():
-        filing.formats[notes.NAME] = None
-        return notes.read_folder(file, filing)
+        return _read_folder(file, filing)
     with file.open() as text:
         start = text.read(4096)
     if not start.strip():
@@ -46,6 +46,25 @@ def read_file(file: TextFile, filing: Filing) -> Iterator[Finding]:
     )
 
 
+def _read_folder(folder: TextFile, filing: Filing) -> Iterator[Finding]:
+    """Its notes, and the conversations of an unpacked ChatGPT export. Links may lead anywhere, and are left alone."""
+    closed: list[OSError] = []
+    for parent, folders, names in os.walk(folder.path, onerror=closed.append):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
+        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+            source = path.relative_to(folder.path).as_posix()
+            file = TextFile(path, str(Path(folder.name, source)), folder.encoding)
+            is_file = path.is_file() and not path.is_symlink()
+            if is_file and path.suffix.lower() in (*notes.MARKDOWN, *notes.PLAIN):
+                filing.formats[notes.NAME] = None
+                yield from notes.read_note(file, source, filing)
+            elif is_file and chatgpt.FILE_NAME.fullmatch(source):
+                yield from _read_json(file, filing)
+            else:
+                filing.passed_over += 1
+    yield from (Unreadable(str(error.filename), f"Cannot read it: {error.strerror}.") for error in closed)
+
+
 def _read_json(file: TextFile, filing: Filing) -> Iterator[Finding]:
     rest = read_values(file)
     if (first := next(rest, None)) is None:
@@ -59,7 +78,7 @@ def _read_json(file: TextFile, filing: Filing) -> Iterator[Finding]:
         filing.formats[remnant_export.NAME] = None
         yield from remnant_export.read_export(values)
         return
-    readers = (ChatGpt(filing), McpMemory(filing), Mem0(filing), OpenAiMessages(filing))
+    readers = (chatgpt.ChatGpt(filing), McpMemory(filing), Mem0(filing, file), OpenAiMessages(filing))
     for entry in values:
         if isinstance(entry, Unreadable):
             yield entry

@@ -69,6 +69,8 @@ def survey(plan: Plan, *, skip_bad: bool) -> Survey:
         raise Invalid(f"{Unreadable(ambiguous_at, reason)} Nothing was imported.")
     if ambiguous_at:
         say(f"Dates such as '{filing.dates.ambiguous}' are read {filing.dates.settled}, as the others show.")
+    if not items and not faults and not filing.passed_over:
+        say(f"{plan.file.name} holds nothing to import.")
     if filing.passed_over:
         if not items:
             raise Invalid(f"{plan.file.name} holds no .md or .txt notes. To import another file, name the file itself.")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from remnant_api.reading import read_value
-from remnant_cli.transfer.fields import sort_fields
+from remnant_cli.transfer.fields import fields_in, sort_fields
 from remnant_cli.transfer.filing import Filing, as_id, digest
 from remnant_core.episodes.model import Role
 from remnant_core.episodes.requests import Message, NewEpisode
@@ -24,6 +24,10 @@ _CLOCK = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[ap]\.?m\.?)?", re.IGNORECA
 _SAID = ("content", "refusal", "tool_calls", "function_call")
 
 
+def is_message(given: dict[str, Any]) -> bool:
+    return not fields_in(given).isdisjoint(_SAID)
+
+
 class Turns:
     """The messages of one file or one conversation, in order. `shared` holds the fields that they all have."""
 
@@ -37,14 +41,16 @@ class Turns:
         """A message that says nothing makes no episode. Fields that are not known are kept as metadata."""
         if not isinstance(given, dict):
             raise Invalid("A message must be an object with a role and content.")
+        if not is_message(given):
+            raise Invalid("This message has no field named content, text or message.")
         own, others = sort_fields(given)
-        if not any(name in own for name in _SAID):
-            return
         fields = self._shared | own
-        role, speaker = _who(fields)
         said = {name: fields[name] for name in _SAID if name in fields}
         if isinstance(said.get("content"), int | float):
             said["content"] = str(said["content"])
+        if not said:
+            return
+        role, speaker = _who(fields)
         text = tidy(message_text(read_value(said | {"role": role}, Message)))
         if not text.strip():
             return

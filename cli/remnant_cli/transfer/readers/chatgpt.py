@@ -11,8 +11,9 @@ from remnant_cli.transfer.filing import Filing, digest
 from remnant_cli.transfer.findings import Finding, Unreadable, attempt
 from remnant_cli.transfer.turns import Turns
 
-# The app draws links and citations from marks between these private-use characters.
-_CITATION = re.compile("\ue200[^\ue201]*\ue201|[\ue200-\ue206]")
+# The app draws names, links and citations from marks between these private-use characters.
+_MARK = re.compile("\ue200([^\ue200\ue201]*)\ue201|[\ue200-\ue206]")
+FILE_NAME = re.compile(r"conversations(-\d+)?\.json")  # a large export is split
 
 
 class _Author(Struct):
@@ -92,7 +93,20 @@ def _is_shown(message: _Message) -> bool:
 
 def _text(message: _Message) -> str:
     parts = (message.content and message.content.parts) or ()
-    return _CITATION.sub("", "\n".join(filter(None, map(_part_text, parts))))
+    return _MARK.sub(_words_of, "\n".join(filter(None, map(_part_text, parts))))
+
+
+def _words_of(mark: re.Match[str]) -> str:
+    """A name or a link's title is part of its sentence. A citation is not."""
+    match (mark[1] or "").split("\ue202"):
+        case ["entity", details, *_]:
+            try:
+                return str(msgspec.json.decode(details, type=list[Any])[1])
+            except (ValueError, IndexError, RecursionError, msgspec.DecodeError):
+                return details
+        case ["url" | "link_title", title, *_]:
+            return title
+    return ""
 
 
 def _part_text(part: str | dict[str, Any] | None) -> str | None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from remnant_cli.transfer.fields import field_of, plain
+from remnant_cli.transfer.fields import field_of, fields_in
 from remnant_cli.transfer.filing import Filing
 from remnant_cli.transfer.findings import Finding, Unreadable, attempt
 from remnant_cli.transfer.text import Text, TextFile
@@ -37,7 +37,7 @@ def find_header(file: TextFile) -> Header | None:
             for number, line in enumerate(islice(_lines(text), _ROWS_ABOVE_HEADER), 1):
                 with suppress(csv.Error):
                     names = [name.strip() for name in next(csv.reader([line], delimiter=delimiter), [])]
-                    fields = {found[0] for name in names if (found := field_of(name))}
+                    fields = fields_in(names)
                     if "content" in fields:
                         headers.append(Header(len(fields), number, delimiter, names))
     return max(headers, key=lambda header: (header.known, len(header.names), -header.line), default=None)
@@ -57,7 +57,7 @@ def read_csv(file: TextFile, header: Header, filing: Filing) -> Iterator[Finding
             except csv.Error as error:
                 yield Unreadable(place, f"This row is not CSV ({error}). Look for a quotation mark that is not closed.")
                 continue
-            if not any(cells) or list(map(plain, cells[: len(names)])) == list(map(plain, header.names)):
+            if not any(cells) or cells[: len(names)] == header.names:
                 continue
             if any(cells[len(names) :]) or len(cells) < needed:
                 reason = f"This row has {len(cells)} cells, and the header {len(names)}."

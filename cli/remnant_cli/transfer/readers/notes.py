@@ -1,10 +1,9 @@
-"""Markdown and text files, singly or in a folder: one episode of the kind `note` for each."""
+"""Markdown and text files: one episode of the kind `note` for each."""
 
-import os
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 from unicodedata import normalize
 
@@ -12,7 +11,7 @@ import yaml
 
 from remnant_cli.transfer.fields import plain
 from remnant_cli.transfer.filing import Filing, digest
-from remnant_cli.transfer.findings import Finding, Unreadable, attempt
+from remnant_cli.transfer.findings import Finding, attempt
 from remnant_cli.transfer.text import Text, TextFile
 from remnant_core import limits
 from remnant_core.episodes.requests import NewEpisode
@@ -25,20 +24,6 @@ _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)",
 _HEADING = re.compile(r"\s*# +(.+)")
 _DAY_IN_NAME = re.compile(r"(?<!\d)(19|20)\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(?!\d)")
 _DATE_FIELDS = ("date", "created", "created_at")
-
-
-def read_folder(folder: TextFile, filing: Filing) -> Iterator[Finding]:
-    """Hidden files and folders, such as .git and .obsidian, are left alone. So are links, which may lead anywhere."""
-    closed: list[OSError] = []
-    for parent, folders, names in os.walk(folder.path, onerror=closed.append):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
-        for path in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
-            if path.suffix.lower() not in (*MARKDOWN, *PLAIN) or path.is_symlink() or not path.is_file():
-                filing.passed_over += 1
-                continue
-            source = path.relative_to(folder.path).as_posix()
-            yield from read_note(TextFile(path, str(Path(folder.name, source)), folder.encoding), source, filing)
-    yield from (Unreadable(str(error.filename), f"Cannot read it: {error.strerror}.") for error in closed)
 
 
 def read_note(file: TextFile, source: str, filing: Filing) -> Iterator[Finding]:

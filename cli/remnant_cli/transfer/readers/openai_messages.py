@@ -1,12 +1,13 @@
 """Messages in OpenAI's shape: singly, as a list, or as the `messages` of a conversation or a logged request."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
-from remnant_cli.transfer.fields import field_of, sort_fields
-from remnant_cli.transfer.filing import Filing, digest
+from remnant_cli.transfer.fields import fields_in, sort_fields
+from remnant_cli.transfer.filing import Filing, as_id, digest
 from remnant_cli.transfer.findings import Finding, attempt
-from remnant_cli.transfer.turns import Turns
+from remnant_cli.transfer.turns import Turns, is_message
 
 
 class OpenAiMessages:
@@ -18,32 +19,51 @@ class OpenAiMessages:
     def recognises(self, value: Any) -> bool:
         if not isinstance(value, dict):
             return isinstance(value, list)
-        fields = {found[0] for name in value if (found := field_of(name))}
-        return (
-            isinstance(sort_fields(value)[0].get("messages"), list)
-            or ("role" in fields and not fields.isdisjoint(("content", "tool_calls", "function_call", "refusal")))
-            or {"speaker", "content"} <= fields
-        )
+        has_author = not fields_in(value).isdisjoint(("role", "speaker"))
+        return isinstance(_conversation(value).get("messages"), list) or (has_author and is_message(value))
 
     def read(self, place: str, value: Any) -> Iterator[Finding]:
-        shared, _ = sort_fields(value) if isinstance(value, dict) else ({"messages": value}, {})
+        shared = _conversation(value) if isinstance(value, dict) else {"messages": value}
         if not isinstance(messages := shared.get("messages"), list):
             yield from attempt(place, self._loose.read, value)
             return
+        name = as_id(shared.get("session_id") or shared.get("id"))
+        said = [_said(message) for message in messages]
+        start = digest(name, *self._filing.owner(shared.get("agent_id"), shared.get("user_id")).values())
+        *prefixes, whole = accumulate(said, lambda before, pair: digest(before, *pair), initial=start)
+        # A log of requests repeats the conversation so far on each line. Only what a line adds is new.
+        earlier = ((length, self._filing.session_of_chat(prefixes[length])) for length in range(len(said) - 1, 0, -1))
+        repeated, session = next((found for found in earlier if found[1]), (0, None))
         # A conversation with no name is known by how it begins, so that it is the same one when it has grown.
-        session = shared.get("session_id") or shared.get("id") or f"chat-{digest(_opening(messages))[:12]}"
+        session = name or session or f"chat-{digest(*_opening(said))[:12]}"
+        self._filing.note_chat(whole, session)
         kept = ("agent_id", "user_id", "when", "date", "time", "metadata")
-        turns = Turns(self._filing, {name: shared[name] for name in kept if name in shared} | {"session_id": session})
+        turns = Turns(self._filing, {key: shared[key] for key in kept if key in shared} | {"session_id": session})
         for number, message in enumerate(messages, 1):
-            yield from attempt(f"{place}, message {number}", turns.read, message)
+            findings = list(attempt(f"{place}, message {number}", turns.read, message))
+            if number > repeated:
+                yield from findings
 
 
-def _opening(messages: list[Any]) -> list[object]:
+def _conversation(value: dict[str, Any]) -> dict[str, Any]:
+    """A logged call may have its messages under `request`, and its reply under `response`."""
+    request = value.get("request")
+    fields, _ = sort_fields(request | value if isinstance(request, dict) else value)
+    if isinstance(fields.get("messages"), list):
+        match value.get("response", value):
+            case {"choices": [{"message": reply}, *_]}:
+                fields["messages"] = [*fields["messages"], reply]
+    return fields
+
+
+def _said(message: object) -> tuple[str, object]:
+    fields = sort_fields(message)[0] if isinstance(message, dict) else {}
+    return str(fields.get("role", fields.get("speaker"))).casefold(), fields.get("content")
+
+
+def _opening(said: list[tuple[str, object]]) -> Iterator[object]:
     """The contents up to the first reply."""
-    opening = []
-    for message in messages:
-        fields = sort_fields(message)[0] if isinstance(message, dict) else {}
-        opening.append(fields.get("content"))
-        if str(fields.get("role")).casefold() == "assistant":
-            break
-    return opening
+    for role, content in said:
+        yield content
+        if role == "assistant":
+            return
