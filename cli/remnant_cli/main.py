@@ -18,6 +18,7 @@ from remnant_cli.commands import (
     serve,
     transfer,
     up,
+    wiki,
 )
 from remnant_cli.failures import reported
 
@@ -48,6 +49,7 @@ app.command()(backup.backup)
 app.command()(backup.restore)
 app.command()(transfer.export)
 app.command("import")(transfer.import_file)
+app.command()(wiki.wiki)
 app.add_typer(backup.ledger, name="ledger")
 app.add_typer(keys.app, name="keys")
 app.add_typer(dead_letters.app, name="dead-letters")
