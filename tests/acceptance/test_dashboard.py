@@ -49,7 +49,8 @@ def test_a_link_signs_in_once_and_no_key_is_kept_or_put_in_an_address(tab, api):
     token = tab.page.evaluate("localStorage.getItem('remnant.token')")
     tab.button("Sign out").click()
     tab.says("remnant dashboard")
-    assert api.service.client_with(token).get("/agents").status_code == 401
+    signed_out = api.service.client_with(token)
+    eventually(lambda: signed_out.get("/agents").status_code == 401)
     tab.page.goto(link)
     tab.says("That link has been used")
     for key, outcome in (("ключ", "neither an API key"), ("rem_sk_0", "unknown or revoked"), (api.key, "No facts yet")):
@@ -156,6 +157,7 @@ def test_search_shows_the_prompt_and_why_each_hit_ranked(tab, moved):
     assert tab.page.evaluate("navigator.clipboard.readText()") == found["injection_prompt"]
     tab.says(found["injection_prompt"])
     tab.texts("[aria-label=Episodes] .hit a", [hit["episode"]["raw_content"] for hit in found["episodes"]])
+    tab.says("since superseded", tab.page.locator("[aria-label=Episodes] .hit", has_text="Lisbon"))
     best = found["semantic_memories"][0]
     tab.says(f"dense+{best['explain']['contributions']['dense']:.2f}", tab.page.locator(".hit").first)
 

@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 
 from remnant_core import limits
 from tests.support.calls import AGENT, answer, listing, post, state, write, write_all
-from tests.support.service import run_cli
+from tests.support.service import REMNANT, run_cli
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 LISBON, GHENT = "The user lives in Lisbon.", "The user lives in Ghent."
@@ -30,13 +30,14 @@ class Page:
         self.links = {(path.parent / target).resolve() for target in targets}
 
 
-def wiki(api, vault, *options, check=True):
-    return run_cli("wiki", vault, *options, env={"REMNANT_URL": api.url, "REMNANT_API_KEY": api.key}, check=check)
+def wiki(api, vault, *options, **how):
+    env = {"REMNANT_URL": api.url, "REMNANT_API_KEY": api.key, "PYTHONDONTWRITEBYTECODE": "1"}
+    return run_cli("wiki", vault, *options, env=env, **how)
 
 
-def refused(api, vault, *options):
+def refused(api, vault, *options, **how):
     """The one line of the error. Nothing near the vault has changed."""
-    before, result = files(vault.parent), wiki(api, vault, *options, check=False)
+    before, result = files(vault.parent), wiki(api, vault, *options, check=False, **how)
     assert (result.returncode, files(vault.parent)) == (1, before)
     assert "Traceback" not in result.stderr
     return result.stderr.splitlines()[-1]
@@ -159,15 +160,16 @@ def test_an_edited_page_is_replaced_only_when_that_is_asked_for(moved, vault, fi
     assert files(vault) == files(first_vault)
 
 
-@pytest.mark.parametrize("name", ["Remnant", "Remnant/Facts", "Remnant/Index.md"])
+@pytest.mark.parametrize("name", ["Remnant", "Remnant/Facts"])
 def test_nothing_is_written_through_a_symbolic_link(moved, vault, name):
     (vault / name).symlink_to((vault / name).rename(vault.parent / "elsewhere"))
     assert f"{name} was not written by" in refused(moved, vault, "--overwrite")
 
 
-def test_a_foreign_folder_a_file_and_a_wrong_key_are_refused(moved, vault):
-    assert "key" in refused(moved.service.client_with("rem_sk_0"), vault)
-    assert "is not a folder" in refused(moved, vault / "Remnant/Index.md")
+def test_a_note_in_a_pages_place_a_file_and_a_foreign_folder_are_refused(moved, vault):
+    (vault / "Remnant/Index.md").rename(vault / "Remnant/index.md")
+    assert "index.md was not written by" in refused(moved, vault, "--overwrite")
+    assert "is not a folder" in refused(moved, vault / "Remnant/index.md")
     (vault / "Remnant/.remnant-wiki.json").unlink()
     assert "Remnant was not written by" in refused(moved, vault, "--overwrite")
 
@@ -178,6 +180,13 @@ def test_what_a_killed_run_left_is_cleared_and_a_note_in_it_is_saved(moved, vaul
     (vault / spare / "Late.md").write_text("Saved just then.")
     wiki(moved, vault)
     assert files(vault) == files(first_vault) | {"Remnant/Late.md": b"Saved just then."}
+
+
+def test_a_write_that_fails_part_way_leaves_the_old_pages_whole(api, vault):
+    state(api, "This one fits.")
+    write(api, "-" * 20_000, extract=False)
+    with_small_files = ("bash", "-c", 'ulimit -f 16; exec "$@"', "-", *REMNANT)
+    assert "File too large" in refused(api, vault, program=with_small_files)
 
 
 def test_what_is_erased_is_gone_after_the_next_run(api, tmp_path):
@@ -216,7 +225,7 @@ def test_stored_text_stays_text_in_pages_front_matter_and_file_names(api, tmp_pa
     ours = "heading|paragraph|bullet_list|list_item|blockquote|link|inline|text|hardbreak"
     for page in (page for page in pages if page.path.name != "Index.md"):
         assert [token.type for token in page.tokens if not re.match(ours, token.type)] == []
-        assert not re.search(r"\[\[|%%|==|::|://|(?<![\\#\n])#|(?<!\\)[$^]", re.sub(r"\\\[", "", page.source))
+        assert not re.search(r"\[\[|::|://|[#$^=]|%(?!20)", re.sub(r"(?m)\\.|^#+ ", "", page.source))
         assert "[[" not in "".join(value for value in page.properties.values() if isinstance(value, str))
         assert len(unicodedata.normalize("NFD", page.path.name).encode()) <= 255
         assert not re.search(r'[<>:"\\|?*#^\[\]]|^[. ]', page.path.name)

@@ -68,7 +68,7 @@ def run_examples(name, examples, env, cwd):
     result = subprocess.run(
         [sys.executable, "-P", __file__, name],
         input=json.dumps(aimed),
-        env=os.environ | env,
+        env=os.environ | env | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"},
         cwd=cwd,
         capture_output=True,
         text=True,

@@ -8,6 +8,7 @@ symbolic link, so neither can lead outside.
 import fcntl
 import os
 import shutil
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from hashlib import sha256
@@ -57,7 +58,7 @@ def replace_pages(vault: Path, pages: Mapping[str, str], *, overwrite: bool) -> 
         ours = {name: _digest(path.read_bytes()) for name, path in found.items() if _is_page(name, path, written)}
         theirs = sorted(found.keys() - ours.keys())
         _check_room(folder, theirs, wanted)
-        if not overwrite and (edited := sorted(name for name in ours if ours[name] != written[as_compared(name)])):
+        if not overwrite and (edited := sorted(name for name in ours if ours[name] != written[_composed(name)])):
             raise Invalid(
                 f"{folder / edited[0]} has been edited{f' ({len(edited)} pages have)' if edited[1:] else ''}, so "
                 "nothing was written. Copy what you want to keep into a note of your own, then give --overwrite."
@@ -103,6 +104,11 @@ def _digest(content: bytes) -> str:
     return sha256(content).hexdigest()
 
 
+def _composed(name: str) -> str:
+    """Some file systems give a name back with its accents apart."""
+    return unicodedata.normalize("NFC", name)
+
+
 def _is_plain(path: Path) -> bool:
     return path.is_file() and not path.is_symlink()
 
@@ -112,7 +118,7 @@ def _is_folder(path: Path) -> bool:
 
 
 def _is_page(name: str, path: Path, written: Mapping[str, str]) -> bool:
-    return as_compared(name) in written and _is_plain(path)
+    return _composed(name) in written and _is_plain(path)
 
 
 def _written(folder: Path) -> dict[str, str]:
@@ -123,7 +129,7 @@ def _written(folder: Path) -> dict[str, str]:
         pages = msgspec.json.decode(path.read_bytes(), type=_Manifest).pages
     except msgspec.DecodeError:
         raise Invalid(f"{path} is damaged, or a later Remnant's. Move {folder} away, and run this again.") from None
-    return {as_compared(name): digest for name, digest in pages.items()}
+    return {_composed(name): digest for name, digest in pages.items()}
 
 
 def _files(folder: Path, prefix: str = "") -> Iterator[tuple[str, Path]]:

@@ -78,7 +78,8 @@ const describeFact = (fact) => [
 function describeEpisode(hit) {
   const { episode } = hit;
   const link = detailsLink({ episode: episode.episode_id }, excerpt(hit));
-  return [link, voiceOf(episode), time(episode.occurred_at), whose(episode), SOURCES[hit.retrieval_source]];
+  const outdated = hit.outdated && badge("since superseded");
+  return [link, outdated, voiceOf(episode), time(episode.occurred_at), whose(episode), SOURCES[hit.retrieval_source]];
 }
 
 function prompt({ injection_prompt: text, tokens, latency_ms, explain }) {

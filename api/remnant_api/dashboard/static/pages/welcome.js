@@ -5,7 +5,7 @@ import { h } from "../ui/dom.js";
 import { empty } from "../ui/states.js";
 
 const FIRST_WRITE = `curl ${serviceUrl}/api/v1/episodes \\
-  -H "X-API-Key: $KEY" -H 'Content-Type: application/json' \\
+  -H "X-API-Key: $REMNANT_API_KEY" -H 'Content-Type: application/json' \\
   -d '{"agent_id": "assistant", "content": "I live in Lisbon."}'`;
 
 export function welcome(lookAgain) {
