@@ -110,7 +110,7 @@ services:
 
   qdrant:
     <<: *store
-    image: qdrant/qdrant:v1.19.2
+    image: qdrant/qdrant:v1.20.2
     environment:
       QDRANT__SERVICE__API_KEY: ${QDRANT_API_KEY:?run deploy/new-secrets.sh}
       QDRANT__TELEMETRY_DISABLED: "true"

@@ -62,6 +62,19 @@ async def test_a_server_that_refuses_unindexed_filters_takes_every_filter(store,
 
     assert server.layout == {"shard_number": 6, "replication_factor": 2}
     assert server.indexes["shelf"]["is_tenant"]
+    assert [field for field, schema in server.indexes.items() if schema.get("enable_hnsw", True)] == ["shelf"]
+    assert "strong" in server.orderings
+
+
+@pytest.mark.parametrize("audiences", [3, 40])
+@pytest.mark.parametrize("decay", [None, Decay(now=NOON, half_life_seconds=60)], ids=["plain", "decayed"])
+async def test_a_search_of_several_audiences_finds_the_nearest_of_them_all(store, audiences, decay):
+    vectors, ids = store(), [uuid4() for _ in range(audiences)]
+    points = [point(audience_id=ids[-1 - n % audiences], dense=[9.0, n, 0.0]) for n in range(audiences + 2)]
+    await vectors.prepare("model", 3)
+    await vectors.upsert(points)
+
+    assert await found(vectors, audiences=ids, limit=4, decay=decay) == [each.item_id for each in points[:4]]
 
 
 async def test_a_lost_index_is_an_outage_until_a_process_starts(store, server):

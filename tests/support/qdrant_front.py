@@ -29,7 +29,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(content)
 
     def reply(self, body):
-        front, route = self.server, self.path.partition("?")[0]
+        front, url = self.server, httpx.URL(self.path)
+        route = url.path
         if route == "/readyz":
             return 200, "ready"
         if self.headers.get("api-key") != front.key:
@@ -37,18 +38,29 @@ class _Handler(BaseHTTPRequestHandler):
         if route == "/":
             return 200, {"title": "stand-in", "version": front.version}
         if route.endswith("/index"):
-            front.indexes[body["field_name"]] = body["field_schema"]
+            front.indexes[body["field_name"]] = schema = body["field_schema"]
+            body["field_schema"] = schema["type"] if "enable_hnsw" in schema else schema
         elif self.command == "PUT" and "vectors" in body:
             front.layout = {name: body.pop(name) for name in _OF_A_CLUSTER if name in body}
         elif missing := _filtered_fields(body) - front.indexes.keys():
             return 400, {"status": {"error": f'Bad request: Index required but not found for "{min(missing)}"'}}
-        response = front.edge.request(self.command, self.path, json=body)
+        elif route.endswith("/query/batch"):
+            for stage in (stage for search in body["searches"] for stage in search.get("prefetch", [search])):
+                _as_on_a_graph(stage)
+        front.orderings.add(url.params.get("ordering"))
+        response = front.edge.request(self.command, url.copy_remove_param("ordering"), json=body)
         return response.status_code, response.json()
 
     do_GET = do_PUT = do_POST = do_PATCH = do_DELETE = answer
 
     def log_message(self, *args):
         pass
+
+
+def _as_on_a_graph(stage):
+    """A dense search that is not exact stays on the shelf where it starts."""
+    if stage["using"] == "dense" and stage.pop("params", None) != {"exact": True}:
+        del stage["filter"]["must"][0]["match"]["any"][1:]
 
 
 def _filtered_fields(value):
@@ -72,6 +84,7 @@ def qdrant_front(edge, key, certificate=None):
     to_edge = httpx.Client(transport=httpx.HTTPTransport(uds=str(edge.address)), base_url="http://edge", timeout=60)
     with to_edge, ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as front:
         front.edge, front.key, front.version, front.indexes, front.layout = to_edge, key, "1.19.0", {}, None
+        front.orderings = set()
         front.url = f"{'https' if certificate else 'http'}://127.0.0.1:{front.server_port}"
         if certificate:
             tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

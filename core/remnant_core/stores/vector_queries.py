@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from uuid import UUID
 
+from msgspec.structs import replace
 from qdrant_client import models
 
 from remnant_core.stores.points import Decay, Kind, Point, Search, Sparse, Within, point_id
@@ -20,6 +21,17 @@ INDEXES: dict[str, models.PayloadFieldSchema] = {
     "ends_at": models.PayloadSchemaType.DATETIME,
     "recorded_at": models.PayloadSchemaType.DATETIME,
 }
+# Unless told not to, a server builds a graph of neighbours for every indexed field. Searches follow only the shelf's.
+_UNLINKED: dict[str, models.PayloadFieldSchema] = {
+    "keyword": models.KeywordIndexParams(type=models.KeywordIndexType.KEYWORD, enable_hnsw=False),
+    "uuid": models.UuidIndexParams(type=models.UuidIndexType.UUID, enable_hnsw=False),
+    "datetime": models.DatetimeIndexParams(type=models.DatetimeIndexType.DATETIME, enable_hnsw=False),
+}
+SERVER_INDEXES = {
+    field: _UNLINKED[schema.value] if isinstance(schema, models.PayloadSchemaType) else schema
+    for field, schema in INDEXES.items()
+}
+_MOST_SHELVES = 16
 
 
 def to_point(point: Point) -> models.PointStruct:
@@ -42,15 +54,25 @@ def to_point(point: Point) -> models.PointStruct:
     )
 
 
-def to_query(search: Search) -> models.QueryRequest:
+def by_shelf(search: Search) -> list[Search]:
+    """No link of a server's graph leads from one shelf to another, so one walk of it would miss all but the first."""
+    shelves = _shelves(search.within)
+    if isinstance(search.vector, Sparse) or len(shelves) > _MOST_SHELVES:
+        return [search]
+    return [replace(search, within=replace(search.within, audiences=[one], kind=kind)) for one, kind in shelves]
+
+
+def to_query(search: Search, *, has_graph: bool = False) -> models.QueryRequest:
     corpus = _corpus(search.within)
     chosen = _narrow(corpus, search.within)
+    params: models.SearchParams | None
     if isinstance(search.vector, Sparse):
         nearest, using = models.NearestQuery(nearest=_sparse(search.vector)), SPARSE
         # IDF is collection-wide unless told otherwise, and then one tenant's text would move another's scores.
         params = models.SearchParams(idf=models.IdfCorpusParams(corpus=models.Filter(must=[corpus])))
     else:
-        nearest, using, params = models.NearestQuery(nearest=search.vector), DENSE, None
+        nearest, using = models.NearestQuery(nearest=search.vector), DENSE
+        params = models.SearchParams(exact=True) if has_graph and len(_shelves(search.within)) > 1 else None
     fields = ["item", "chunk"]
     if search.decay is None:
         return models.QueryRequest(
@@ -70,9 +92,13 @@ def _shelf(audience_id: UUID, kind: Kind) -> str:
     return f"{kind}:{audience_id.hex}"
 
 
-def _corpus(within: Within) -> models.FieldCondition:
+def _shelves(within: Within) -> list[tuple[UUID, Kind]]:
     kinds = list(Kind) if within.kind is None else [within.kind]
-    return one_of("shelf", [_shelf(audience_id, kind) for audience_id in within.audiences for kind in kinds])
+    return [(audience_id, kind) for audience_id in dict.fromkeys(within.audiences) for kind in kinds]
+
+
+def _corpus(within: Within) -> models.FieldCondition:
+    return one_of("shelf", [_shelf(*shelf) for shelf in _shelves(within)])
 
 
 def _narrow(corpus: models.FieldCondition, within: Within) -> models.Filter:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from http import HTTPStatus
+from itertools import chain, islice
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -16,7 +17,16 @@ from remnant_core.maintenance.model import model_changed
 from remnant_core.settings import Settings
 from remnant_core.stores.points import Hit, Point, Search, Sparse, Stored, point_id
 from remnant_core.stores.vector_client import is_edge, open_client, translated
-from remnant_core.stores.vector_queries import DENSE, INDEXES, SPARSE, one_of, to_point, to_query
+from remnant_core.stores.vector_queries import (
+    DENSE,
+    INDEXES,
+    SERVER_INDEXES,
+    SPARSE,
+    by_shelf,
+    one_of,
+    to_point,
+    to_query,
+)
 
 # A point with no vector, written last in set-up. It goes whenever the collection or all of its points go.
 _MARKER = str(UUID(int=0))
@@ -48,6 +58,10 @@ class _Answers(msgspec.Struct):
 
 
 class Vectors:
+    _indexes = INDEXES
+    _has_graph = False
+    _marker_ordering: models.WriteOrdering | None = None
+
     def __init__(self, client: AsyncQdrantClient, collection: str) -> None:
         self._client = client
         self._collection = collection
@@ -119,14 +133,18 @@ class Vectors:
 
     async def search(self, searches: Sequence[Search]) -> list[list[Hit]]:
         """The hits of each search, best first, in one round trip. Ids settle the order of equal scores."""
-        asked = {index: to_query(search) for index, search in enumerate(searches) if _can_match(search)}
+        asked = {
+            index: to_query(search, has_graph=self._has_graph)
+            for index, search in enumerate(searches)
+            if _can_match(search)
+        }
         hits: list[list[Hit]] = [[] for _ in searches]
         if asked:
             with translated():
                 answers = await self._query(list(asked.values()))
             for index, answer in zip(asked, answers, strict=True):
                 hits[index] = [Hit(point.payload.item, point.payload.chunk, point.score) for point in answer.points]
-                hits[index].sort(key=lambda hit: (-hit.score, hit.item_id.int, hit.chunk))
+                hits[index].sort(key=_rank)
         return hits
 
     async def _query(self, requests: list[models.QueryRequest]) -> list[_Answer]:
@@ -147,6 +165,7 @@ class Vectors:
             self._collection,
             [models.PointStruct(id=_MARKER, vector={}, payload=payload)],
             update_mode=models.UpdateMode.INSERT_ONLY,
+            ordering=self._marker_ordering,
         )
         marker = await self._marker()
         if marker is None:
@@ -154,7 +173,7 @@ class Vectors:
         return marker
 
     async def _index(self) -> None:
-        for field, schema in INDEXES.items():
+        for field, schema in self._indexes.items():
             await self._client.create_payload_index(self._collection, field, schema)
 
     async def _create(self, dimensions: int) -> None:
@@ -191,6 +210,11 @@ class _RemoteVectors(Vectors):
 
 
 class _ServerVectors(_RemoteVectors):
+    _indexes = SERVER_INDEXES
+    _has_graph = True
+    # Replicas could otherwise each keep another process's marker, and workers would index everything again and again.
+    _marker_ordering = models.WriteOrdering.STRONG
+
     def __init__(self, client: AsyncQdrantClient, settings: Settings) -> None:
         super().__init__(client, settings.qdrant_collection)
         self._shards, self._replicas = settings.qdrant_shards, settings.qdrant_replicas
@@ -212,11 +236,23 @@ class _ServerVectors(_RemoteVectors):
         self._checked = True
         return collection_id
 
+    async def search(self, searches: Sequence[Search]) -> list[list[Hit]]:
+        parts = [by_shelf(search) for search in searches]
+        answers = iter(await super().search(list(chain(*parts))))
+        return [
+            sorted(chain(*islice(answers, len(some))), key=_rank)[: search.limit]
+            for search, some in zip(searches, parts, strict=True)
+        ]
+
 
 def open_vectors(settings: Settings) -> Vectors:
     """Nothing is sent until the first call."""
     client = open_client(settings)
     return _RemoteVectors(client, settings.qdrant_collection) if is_edge(settings) else _ServerVectors(client, settings)
+
+
+def _rank(hit: Hit) -> tuple[float, int, int]:
+    return -hit.score, hit.item_id.int, hit.chunk
 
 
 def _can_match(search: Search) -> bool:
