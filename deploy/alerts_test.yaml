@@ -3,6 +3,7 @@ rule_files: [helm/remnant/alerts.yaml]
 
 tests:
   - name: a sound service under a long backfill, with one API of two gone, raises nothing
+    interval: 1m
     input_series:
       - {series: 'up{job="remnant", instance="a"}', values: 1x30}
       - {series: 'up{job="remnant", instance="b"}', values: 0x30}
@@ -23,6 +24,7 @@ tests:
       - {expr: 'ALERTS{alertstate="firing"}', eval_time: 30m, exp_samples: []}
 
   - name: a scrape job that is missing is an alert
+    interval: 1m
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 5m
@@ -30,6 +32,7 @@ tests:
           - {labels: '{alertname="RemnantUnreachable"}', value: 1}
 
   - name: each fault raises one alert, however many APIs report it
+    interval: 1m
     input_series:
       - {series: 'up{job="remnant", instance="a"}', values: 0x30}
       - {series: 'up{job="remnant", instance="b"}', values: 0x30}

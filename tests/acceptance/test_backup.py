@@ -2,16 +2,18 @@
 
 import gzip
 import json
+import os
 import re
 import stat
-import subprocess
+import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from remnant_core.auth.keys import Keys
 from remnant_core.postgres.migrate import apply_migrations, migrate
-from tests.support.compose import composed
+from tests.support.compose import composed, example
 from tests.support.history import answers, call, say, write_history
 from tests.support.postgres import on_database
 from tests.support.programs import postgres_programs
@@ -32,6 +34,13 @@ def everything(url):
     return on_database(url, read)
 
 
+def follow(first_words, folder, **variables):
+    """Runs an example of docs/backup.md, and returns what it printed."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), str(postgres_programs()), os.defpath])
+    env = {"PATH": path} | {f"REMNANT_{name.upper()}": str(value) for name, value in variables.items()}
+    return run_cli("-ec", example("backup.md", first_words), program=["/bin/sh"], env=env, cwd=folder).stdout
+
+
 def refusal(*arguments, url):
     result = run_cli(*arguments, env={"REMNANT_DATABASE_URL": url}, check=False)
     assert result.returncode != 0
@@ -43,13 +52,15 @@ def refusal(*arguments, url):
 def past(start_module_service, tmp_path_factory):
     """A service that was backed up while it ran, then erased some things and revoked a key, and is now stopped."""
     service, folder = start_module_service(), tmp_path_factory.mktemp("kept")
-    api, backup, ledger = service.client(), folder / "backup", folder / "ledger"
+    api, backup, ledger = service.client(), folder / "remnant.backup", folder / "erasures.jsonl"
     write_history(api)
     boat = say(api, "My boat is named Pilchard.", "clerk", user_id="u-17", idempotency_key="boat")
     say(api, "My therapist is Ysolde Marrack.", "confidant", user_id="u-17")
-    api.consolidate("confidant", user_id="u-17")
+    for agent_id in ("clerk", "confidant"):
+        api.consolidate(agent_id, user_id="u-17")
     revoked, before = api.with_key().key, answers(api)
-    service.cli("backup", backup)
+    follow("remnant backup", folder, data_dir=service.data_dir)
+    follow("pg_dump", folder, database_url=service.database_url)
 
     facts = call(api, "GET", "/semantic?agent_id=guide")["memories"]
     call(api, "DELETE", f"/semantic/{next(fact['semantic_id'] for fact in facts if 'Biscotti' in fact['fact'])}")
@@ -57,7 +68,7 @@ def past(start_module_service, tmp_path_factory):
     call(api, "POST", "/erase", agent_id="confidant")
     service.cli("keys", "revoke", revoked)
     api.settle()
-    ledger.write_text(service.cli("ledger", "export").stdout)
+    follow("remnant ledger export", folder, data_dir=service.data_dir)
     after = answers(api)
     assert service.cli("ledger", "export", "--since", "2999-01-01").stdout == ""
     service.stop()
@@ -76,15 +87,27 @@ def test_a_new_data_folder_gives_the_same_answers(past, start_service, tmp_path)
     assert stat.S_IMODE(past.backup.stat().st_mode) == 0o600
 
 
+def test_a_new_data_folder_takes_the_ledger_and_is_rebuilt_before_its_first_start(past, tmp_path):
+    said = follow("remnant restore", past.backup.parent, data_dir=tmp_path / "data")
+    assert "Episodes erased: 2." in said
+    assert said.endswith("No differences.\n")
+
+
+def test_a_dump_of_postgres_gives_the_same_answers(past, postgres_server, start_service, tmp_path):
+    url = postgres_server.new_database(migrated=False)
+    said = follow("pg_restore", past.backup.parent, database_url=url, data_dir=tmp_path / "data")
+    api = start_service({"REMNANT_DATABASE_URL": url}, data_dir=tmp_path / "data").client_with(past.key)
+    api.consolidate("guide")
+
+    assert said.endswith("No differences.\n")
+    assert answers(api) == past.after
+
+
 def test_compose_takes_the_backup_and_the_ledger_and_carries_on(past, tmp_path):
     with composed(tmp_path) as compose, Api(compose, None, past.key) as api:
-        for file, command in ((past.backup, ["restore"]), (past.ledger, ["ledger", "apply"])):
-            with file.open("rb") as stdin:
-                said = compose.run("migrate", "remnant", *command, "-", stdin=stdin)
-        assert re.fullmatch(r"Episodes erased: 2\. Facts erased: [1-9]\. Keys revoked: 1\.\n", said)
-        compose.up("worker", scale=2)
-        compose.run("migrate", "remnant", "rebuild")
-        assert compose.run("migrate", "remnant", "verify") == "No differences.\n"
+        _, applied, _, verified = compose.follow(example("backup.md", "docker compose"), past.backup.parent)
+        assert re.fullmatch(r"Episodes erased: 2\. Facts erased: [1-9]\. Keys revoked: 1\.\n", applied)
+        assert verified == "No differences.\n"
         api.consolidate("guide")
 
         assert answers(api) == past.after != past.before
@@ -99,6 +122,8 @@ def test_compose_takes_the_backup_and_the_ledger_and_carries_on(past, tmp_path):
         assert any("Oslo" in fact["fact"] for fact in call(api, "GET", "/semantic?agent_id=guide")["memories"])
         eventually(lambda: api.get(f"{compose.url}/health").json()["workers"] == 2)
         assert api.get(f"{compose.url}/health").json()["status"] == "ok"
+        (key,) = compose.follow(example("deployment.md", "deploy/new-secrets.sh"), tmp_path)
+        assert api.get("/agents", headers={"X-API-Key": key.strip()}).json()["agents"] == []
 
 
 def test_the_ledger_holds_only_ids_and_times(past):
@@ -108,27 +133,26 @@ def test_the_ledger_holds_only_ids_and_times(past):
         assert all(re.fullmatch(r"[\da-f-]+", value) for values in entry.values() for value in values)
 
 
-def test_the_ledger_also_follows_pg_restore_and_a_second_time_changes_nothing(past, postgres_server, tmp_path):
-    first, second = (postgres_server.new_database(migrated=migrated) for migrated in (True, False))
-    run_cli("restore", past.backup, env={"REMNANT_DATABASE_URL": first})
-    dump = subprocess.check_output([postgres_programs() / "pg_dump", "--format=custom", first])
-    subprocess.run([postgres_programs() / "pg_restore", "--no-owner", "-1", "-d", second], input=dump, check=True)
-    assert all(secret in str(everything(second)) for secret in SECRETS)
+def test_a_ledger_is_applied_whole_or_not_at_all_and_a_second_time_changes_nothing(past, postgres_url, tmp_path):
+    env = {"REMNANT_DATABASE_URL": postgres_url}
+    run_cli("restore", past.backup, env=env)
+    restored = everything(postgres_url)
+    assert all(secret in str(restored) for secret in SECRETS)
 
     lines = past.ledger.read_bytes().splitlines()
     (tmp_path / "cut").write_bytes(b"\n".join(lines)[:-9])
-    assert f"Line {len(lines)} of" in refusal("ledger", "apply", tmp_path / "cut", url=second)
-    assert everything(second) == everything(first)
+    assert f"Line {len(lines)} of" in refusal("ledger", "apply", tmp_path / "cut", url=postgres_url)
+    assert everything(postgres_url) == restored
 
     (tmp_path / "mangled").write_bytes(b"\xef\xbb\xbf" + b"\r\n\r\n".join(reversed(lines * 2)))
-    run_cli("ledger", "apply", tmp_path / "mangled", env={"REMNANT_DATABASE_URL": second})
-    applied = everything(second)
+    run_cli("ledger", "apply", tmp_path / "mangled", env=env)
+    applied = everything(postgres_url)
     assert not any(secret in str(applied) for secret in SECRETS)
-    run_cli("ledger", "apply", past.ledger, env={"REMNANT_DATABASE_URL": second})
-    assert everything(second) == applied
+    run_cli("ledger", "apply", past.ledger, env=env)
+    assert everything(postgres_url) == applied
 
-    assert "in use" in refusal("restore", past.backup, url=second)
-    assert "replaces no file" in refusal("backup", past.backup, url=second)
+    assert "in use" in refusal("restore", past.backup, url=postgres_url)
+    assert "replaces no file" in refusal("backup", past.backup, url=postgres_url)
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,11 @@ import pytest
 import yaml
 
 from remnant_core.settings import Settings
-from tests.support.compose import ROOT, compose_config, write_secrets
+from tests.support.compose import ROOT, compose_config, example, write_secrets
+from tests.support.history import call, say
+from tests.support.metrics import Scrape
 from tests.support.programs import program
-from tests.support.service import run_cli
+from tests.support.service import eventually, run_cli
 
 CHART = ROOT / "deploy/helm/remnant"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -20,9 +22,7 @@ SETTINGS = {f"REMNANT_{name.upper()}" for name in Settings.model_fields}
 LEAST = {"image": {"repository": "registry.example/remnant"}, "secretName": "remnant"}
 MOST = LEAST | {
     "settings": {"REMNANT_LLM_MODEL": "a: b", "REMNANT_LLM_PROMPT_CHARS": 2_000_000},
-    "workers": {"all": None, "index": {"stages": ["embed", "link"]}, "llm": {"stages": ["parse", "consolidate"]}},
-    "autoscaling": {"enabled": True, "prometheusUrl": "http://prometheus:9090"},
-    "monitoring": {"enabled": True},
+    **yaml.safe_load(example("deployment.md", "workers:")),
 }
 
 
@@ -141,4 +141,26 @@ def test_every_alert_fires_on_its_fault_and_not_on_a_sound_service():
     cases = ROOT / "deploy/alerts_test.yaml"
     assert "SUCCESS" in tool("promtool", "check", "rules", CHART / "alerts.yaml")
     assert "SUCCESS" in tool("promtool", "test", "rules", cases)
-    assert all(name in cases.read_text() for name in re.findall(r"alert: (\w+)", (CHART / "alerts.yaml").read_text()))
+    alerts = set(re.findall(r"alert: (\w+)", (CHART / "alerts.yaml").read_text()))
+    for file in (cases, ROOT / "docs/deployment.md"):
+        assert set(re.findall(r"Remnant[A-Z]\w+", file.read_text())) == alerts
+
+
+def test_the_alerts_and_the_autoscaler_read_series_that_the_service_gives(api):
+    say(api, "I live in Lisbon.")
+    call(api, "POST", "/retrieve", agent_id="guide", query="Where do I live?")
+    eventually(lambda: Scrape(api)("http_request_duration_seconds_count", route="/api/v1/retrieve"))
+    scrape, objects = Scrape(api), rendered(MOST)
+    tool("promtool", "check", "metrics", input=scrape.text)
+    rules = objects["PrometheusRule", "remnant"]["spec"]["groups"][0]["rules"]
+    scaler = objects["ScaledObject", "remnant-worker-llm"]["spec"]["triggers"][0]["metadata"]["query"]
+
+    for query, summary in [(scaler, ""), *((rule["expr"], rule["annotations"]["summary"]) for rule in rules[1:])]:
+        selectors = re.findall(r"remnant_(\w+)({.*?})?", query)
+        assert selectors
+        for name, matchers in selectors:
+            # Prometheus adds these two.
+            matchers = re.sub(r'(namespace|service)=".*?"', "", matchers)
+            assert scrape.values(name, **dict(re.findall(r'(\w+)="(.*?)"', matchers))), query
+            labels = {label for sample in scrape.samples if sample.name == f"remnant_{name}" for label in sample.labels}
+            assert {*re.findall(r"(\w+)(?:=~|!=)", matchers), *re.findall(r"labels\.(\w+)", summary)} <= labels

@@ -7,6 +7,7 @@ import json
 import os
 import pwd
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -31,6 +32,14 @@ def compose_config(folder, **variables):
     shutil.copy(ROOT / "compose.yaml", folder)
     command = [program("docker-compose"), "config", "--format", "json"]
     return subprocess.run(command, cwd=folder, env={"HOME": str(folder), **variables}, capture_output=True, text=True)
+
+
+def example(page, first_words):
+    """The one block of a page in docs/ that begins so."""
+    (block,) = re.findall(
+        rf"^```\w+\n({re.escape(first_words)}.*?)^```", (ROOT / "docs" / page).read_text(), re.M | re.S
+    )
+    return block
 
 
 def write_secrets(folder):
@@ -70,7 +79,7 @@ class Compose:
             self.up(needed)
         if "restart" not in service:
             self.run(name, *service["command"])
-        elif "command" in service:
+        elif service.get("command"):
             self.processes[name] = [self._start(name) for _ in range(scale)]
         if "healthcheck" in service:
             eventually(lambda: self._has_ended(name) or self.is_healthy(name), START_SECONDS)
@@ -84,6 +93,25 @@ class Compose:
         result = subprocess.run(command, stdin=stdin, capture_output=True, text=True, **self._container(name))
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout
+
+    def follow(self, script, files):
+        """The `docker compose` lines of an example in the docs. Returns what each `run` printed."""
+        printed = []
+        for line in script.splitlines():
+            match [word for word in shlex.split(line) if word not in ("--rm", "-T", "-d", "--wait")]:
+                case ["deploy/new-secrets.sh"]:
+                    assert (self._folder / ".env").exists()
+                case ["docker", "compose", "up", "--scale", scaled]:
+                    name, count = scaled.split("=")
+                    self.up(name, int(count))
+                case ["docker", "compose", "run", name, *command, "<", file]:
+                    with (files / file).open("rb") as stdin:
+                        printed.append(self.run(name, *command, stdin=stdin))
+                case ["docker", "compose", "run", name, *command]:
+                    printed.append(self.run(name, *command))
+                case _:
+                    raise AssertionError(f"cannot follow: {line}")
+        return printed
 
     def is_healthy(self, name):
         _, *check = self.services[name]["healthcheck"]["test"]
