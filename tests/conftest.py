@@ -16,6 +16,8 @@ KEPT_SETTINGS = {"CACHE_DIR", "CONDA_CHANNEL", "MODEL_DIR", "POSTGRES_BIN_DIR", 
 
 def pytest_configure():
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    # Otherwise each of the hundreds of processes that the tests start would compile the source again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for name in [*own_variables(), "REMNANT_DATA_DIR", "REMNANT_API_KEY", "REMNANT_URL"]:
         if name.removeprefix("REMNANT_") not in KEPT_SETTINGS:
             os.environ.pop(name, None)
