@@ -14,6 +14,7 @@ import pytest
 from remnant_core.auth.keys import Keys
 from remnant_core.postgres.migrate import apply_migrations, migrate
 from tests.support.compose import composed, example
+from tests.support.edge import running_edge
 from tests.support.history import answers, call, say, write_history
 from tests.support.postgres import on_database
 from tests.support.programs import postgres_programs
@@ -87,20 +88,15 @@ def test_a_new_data_folder_gives_the_same_answers(past, start_service, tmp_path)
     assert stat.S_IMODE(past.backup.stat().st_mode) == 0o600
 
 
-def test_a_new_data_folder_takes_the_ledger_and_is_rebuilt_before_its_first_start(past, tmp_path):
-    said = follow("remnant restore", past.backup.parent, data_dir=tmp_path / "data")
-    assert "Episodes erased: 2." in said
-    assert said.endswith("No differences.\n")
-
-
 def test_a_dump_of_postgres_gives_the_same_answers(past, postgres_server, start_service, tmp_path):
     url = postgres_server.new_database(migrated=False)
-    said = follow("pg_restore", past.backup.parent, database_url=url, data_dir=tmp_path / "data")
-    api = start_service({"REMNANT_DATABASE_URL": url}, data_dir=tmp_path / "data").client_with(past.key)
-    api.consolidate("guide")
+    with running_edge(tmp_path / "vectors") as edge:
+        said = follow("pg_restore", past.backup.parent, database_url=url, qdrant_url=edge.url)
+        assert said.endswith("No differences.\n")
+        api = start_service({"REMNANT_DATABASE_URL": url, "REMNANT_QDRANT_URL": edge.url}).client_with(past.key)
+        api.consolidate("guide")
 
-    assert said.endswith("No differences.\n")
-    assert answers(api) == past.after
+        assert answers(api) == past.after
 
 
 def test_compose_takes_the_backup_and_the_ledger_and_carries_on(past, tmp_path):

@@ -173,6 +173,12 @@ class TestNeo4j(Contract):
         assert ["remnant_id"] in shared_neo4j().cypher("SHOW CONSTRAINTS YIELD name")
         assert await graph.prepare() != before
 
+    async def test_processes_that_prepare_a_new_store_at_once_agree_on_its_id(self, graph):
+        for _ in range(3):
+            shared_neo4j().cypher("MATCH (store:RemnantStore) DELETE store")
+            shared_neo4j().cypher("DROP INDEX remnant_stream IF EXISTS")
+            assert len(set(await asyncio.gather(*(graph.prepare() for _ in range(4))))) == 1
+
     async def test_every_call_is_unavailable_in_an_outage_and_works_after_it(self, stream):
         edges = chain(nodes := ids(2))
         with relay_to(shared_neo4j()) as relay:

@@ -32,6 +32,9 @@ _NO_LIMIT = 2**31 - 1
 _TYPES = {kind.name: kind for kind in EdgeType}
 # What a transaction sees when another one deletes a node as bare just as this one uses it.
 _LOST_RACE = {"Neo.ClientError.Statement.EntityNotFound", "Neo.ClientError.Schema.ConstraintValidationFailed"}
+# IF NOT EXISTS does not see what another process is making at that moment.
+_SCHEMA_RULES = ("EquivalentSchemaRule", "Constraint", "ConstraintWithName", "Index", "IndexWithName")
+_LOST_RACE |= {f"Neo.ClientError.Schema.{rule}AlreadyExists" for rule in _SCHEMA_RULES}
 _BAD_URL = "REMNANT_NEO4J_URL must look like bolt://host:7687 or neo4j+s://host."
 _UNAVAILABLE = "Neo4j cannot be reached. Try again shortly."
 
