@@ -40,7 +40,7 @@ def with_ids(value: T, new: Mapping[UUID, UUID]) -> T:
         changed = replace(value, **{name: with_ids(getattr(value, name), new) for name in names})
     elif new and isinstance(value, list | tuple):
         changed = type(value)(with_ids(entry, new) for entry in value)
-    result: T = changed
+    result: T = value if changed == value else changed  # a copy of a default would be encoded as if it had been given
     return result
 
 
