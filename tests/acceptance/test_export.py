@@ -53,6 +53,19 @@ def without(value, *names):
     return [without(entry, *names) for entry in value] if isinstance(value, list) else value
 
 
+def portable_answers(api):
+    """Less positions and entities' ids, which are each log's own, and ranks, which every retrieval moves."""
+    found = without(answers(api), "position", "score")
+    for name, answer in found.items():
+        if "edges" in answer:
+            labels = {node["id"]: node["label"] for node in answer["nodes"] if node["type"] == "entity"}
+            edges = [(*(labels.get(e[end], e[end]) for end in ("from", "to")), e["type"]) for e in answer["edges"]]
+            found[name] = sorted(labels.get(node["id"], node["id"]) for node in answer["nodes"]), sorted(edges)
+        elif "injection_prompt" in answer:
+            found[name] = sorted(answer["injection_prompt"].split("\n"))
+    return found
+
+
 def contents(api, **filters):
     page = api.get("/episodes", params={"order": "oldest", **filters}).json()
     return [episode["raw_content"] for episode in page["episodes"]]
@@ -64,7 +77,7 @@ def sentences(api, **filters):
 
 def test_an_empty_service_gives_the_same_export_and_the_same_answers(service, source, other_service, tmp_path):
     file = tmp_path / "backup.jsonl"
-    before = answers(source.api)
+    before = portable_answers(source.api)
     service.cli("export", file, "--tenant", source.api.tenant)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
@@ -73,8 +86,7 @@ def test_an_empty_service_gives_the_same_export_and_the_same_answers(service, so
     assert copy.settle()["failed"] == 0
     assert "Episodes imported: 8." in report.stdout
     assert other_service.cli("export").stdout == file.read_text()
-    # Positions are each log's own: erased events take none in the copy.
-    assert without(answers(copy), "position") == without(before, "position")
+    assert portable_answers(copy) == before
     assert beliefs(copy, source.export) == beliefs(source.api, source.export)
     assert call(copy, "GET", "/conflicts?status=resolved") == call(source.api, "GET", "/conflicts?status=resolved")
     recorded = {event["event_id"]: event["recorded_at"] for event in call(source.api, "GET", "/events")["events"]}
@@ -128,10 +140,10 @@ def test_streams_with_later_events_keep_both_histories_and_still_verify(source, 
         parts.settle()
     assert renumbered(beliefs(parts, export)[-1]) == renumbered(beliefs(source.api, export)[-1])
 
-    before = answers(api)
+    before = portable_answers(api)
     other_service.cli("verify")
     other_service.cli("rebuild")
-    assert answers(api) == before
+    assert portable_answers(api) == before
 
 
 def test_a_second_import_adds_nothing_and_an_interrupted_one_resumes(source, api):
