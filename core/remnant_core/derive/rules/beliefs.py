@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 
 from msgspec import Struct
 
 from remnant_core.derive.proposals import Claim, Proposals, ProposedFact
 from remnant_core.derive.rules.grammar.figures import Figures, figures
-from remnant_core.derive.rules.grammar.lexicon import singular
+from remnant_core.derive.rules.grammar.lexicon import RELATIONS, WORDS, singular
 from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, tokenize
 from remnant_core.facts.model import Cardinality, Fact, FactType
 
@@ -17,6 +18,9 @@ _PAST_SLOTS = ("lived_in", "worked_at", "graduated")
 _FRAMING = frozenset(
     {"user", "assistant", "want", "new", "old", "current", "own", "little", "whole", "regular", "usual"}
 )
+
+
+_KINDRED = {word: entry.split("/")[0] for entry in WORDS["kindred"] for word in entry.split("/")}
 
 
 class Belief(Struct, frozen=True, eq=False):
@@ -29,14 +33,25 @@ class Belief(Struct, frozen=True, eq=False):
     figures: Figures
     coded: frozenset[str]  # the stems that are addresses or identifiers
 
+    @property
+    def names(self) -> frozenset[str]:
+        return names_in(self.tokens) & self.topic
+
+    @property
+    def worded(self) -> frozenset[str]:
+        """The topic, without what only the predicate says."""
+        return stems(self.tokens) & self.topic
+
+
+def names_in(tokens: Tokens) -> frozenset[str]:
+    return stems([t for t in tokens if (t.capital and not t.low.endswith("days")) or t.kind is Kind.CODE])
+
 
 def stems(tokens: Tokens) -> frozenset[str]:
     """The content words, in a form that inflection does not change."""
     words = (token for token in tokens if token.plain and token.kind in (Kind.WORD, Kind.CODE))
-    return (
-        frozenset(token.lemma if token.lemma not in ("", token.low) else singular(token.low) for token in words)
-        - _FRAMING
-    )
+    bases = (token.lemma if token.lemma not in ("", token.low) else singular(token.low) for token in words)
+    return frozenset(_KINDRED.get(base, base) for base in bases) - _FRAMING
 
 
 class Beliefs:
@@ -46,9 +61,11 @@ class Beliefs:
             self._add(fact, fact.valid_from)
 
     def about(self, subjects: Iterable[str], moment: datetime) -> list[Belief]:
-        """What held before `moment`: a message cannot revise what came after it."""
+        """What held of them and their things before `moment`: a message cannot revise what came after it."""
         wanted = {subject.casefold() for subject in subjects}
-        slots = (values for (subject, _), values in self._slots.items() if subject in wanted)
+        slots = (
+            values for (subject, _), values in self._slots.items() if subject in wanted or _owner(subject) in wanted
+        )
         return [belief for values in slots for belief in values.values() if belief.since <= moment]
 
     def learn(self, proposals: Proposals, moment: datetime) -> None:
@@ -75,12 +92,23 @@ class Beliefs:
             and fact.predicate not in _PAST_SLOTS
         ):
             claim = Claim(fact.subject, fact.predicate, fact.object)
-            self._slots[fact.subject.casefold(), fact.predicate][fact.object.casefold()] = _belief(
+            self._slots[fact.subject.casefold(), fact.predicate][fact.object.casefold()] = belief_of(
                 claim, fact.fact, fact.fact_type, since
             )
 
 
-def _belief(claim: Claim, text: str, kind: FactType, since: datetime) -> Belief:
+@lru_cache(maxsize=4096)
+def _owner(subject: str) -> str:
+    """Whose thing it is. A sister is not her brother's thing."""
+    owner, _, noun = subject.partition("'s ")
+    return (
+        owner
+        if RELATIONS.isdisjoint(words := {singular(word) for word in noun.split()}) and WORDS["pets"].isdisjoint(words)
+        else ""
+    )
+
+
+def belief_of(claim: Claim, text: str, kind: FactType, since: datetime) -> Belief:
     def tokens(words: str) -> list[Token]:
         return tokenize(words, 0, len(words), since)
 

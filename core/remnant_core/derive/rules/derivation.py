@@ -73,7 +73,7 @@ def _recall(discourse: Discourse, turns: list[tuple[Episode, Part, str]], refers
                 read(text, discourse, source.occurred_at, Beliefs())
         elif part.role in (Role.USER, Role.ASSISTANT):
             if part.role is Role.USER:  # another person's "she" may be anyone
-                discourse.people, discourse.thing = [], None
+                discourse.people, discourse.thing, discourse.among_people = [], None, True
             if (source, part, text) == turns[-1] and tail.rstrip().endswith("?") and tail.count("?") == 1:
                 asked = re.split(r"[.!\n]\s", tail.rstrip())[-1]
                 question = next(sentences(asked, source.occurred_at), [])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -26,12 +27,12 @@ from remnant_core.derive.rules.frames.work import work
 from remnant_core.derive.rules.grammar.answers import completed
 from remnant_core.derive.rules.grammar.assertions import asserted_clauses, holds_phrase
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import WORDS
+from remnant_core.derive.rules.grammar.lexicon import DETERMINERS, WORDS
 from remnant_core.derive.rules.grammar.phrases import leading_name
 from remnant_core.derive.rules.grammar.referents import Discourse
 from remnant_core.derive.rules.grammar.rephrasing import rephrased
 from remnant_core.derive.rules.grammar.sentences import own_words, sentence_spans
-from remnant_core.derive.rules.grammar.tokens import Token, Tokens, lows, tokenize
+from remnant_core.derive.rules.grammar.tokens import Token, Tokens, tokenize
 from remnant_core.derive.rules.revisions.revise import revise
 from remnant_core.facts.model import FactType
 
@@ -63,8 +64,8 @@ def read(text: str, discourse: Discourse, said_at: datetime, known: Beliefs, que
     """`question` is what the message answers, if the one before it ended in a question."""
     readings: list[Reading] = []
     before_last = 0
-    last_words: list[str] = []
-    for tokens in sentences(text, said_at):
+    said = list(sentences(text, said_at))
+    for at, tokens in enumerate(said):
         if holds_phrase(tokens, WORDS["pretence"]):
             break
         if holds_phrase(tokens, WORDS["jokes"]) and not holds_phrase(tokens, _IN_EARNEST):
@@ -73,7 +74,7 @@ def read(text: str, discourse: Discourse, said_at: datetime, known: Beliefs, que
         if holds_phrase(tokens, _SLIP):  # what was meant instead may be unclear, but the slip is no fact
             del readings[before_last:]
         before_last = len(readings)
-        discourse.surroundings, last_words = frozenset((*last_words, *lows(tokens))), lows(tokens)
+        discourse.surroundings = frozenset(low for near in said[max(0, at - 1) : at + 2] for low in _cues(near))
         span = tokens[0].start, max(token.end for token in tokens)
         if question and (statement := completed(question, tokens)):
             readings += _read_sentence(statement, discourse, said_at, known, span)
@@ -81,6 +82,13 @@ def read(text: str, discourse: Discourse, said_at: datetime, known: Beliefs, que
         if len(readings) == before_last:
             readings += _read_sentence(tokens, discourse, said_at, known, span)
     return readings
+
+
+def _cues(sentence: Tokens) -> Iterator[str]:
+    """Its words, but for a "moved" that has an object: moving a sofa is not moving house."""
+    for token, following in pairwise((*sentence, sentence[-1])):
+        if token.lemma not in ("move", "sell") or following.low not in DETERMINERS | {"it", "them"}:
+            yield token.low
 
 
 def _read_sentence(

@@ -11,14 +11,14 @@ from remnant_core.derive.rules.grammar.phrases import canonical, head, is_clock,
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
 from remnant_core.derive.rules.grammar.verbs import Tense
-from remnant_core.derive.rules.grammar.wording import retell
+from remnant_core.derive.rules.grammar.wording import retell, sentence
 
 _SPANS = KNOWN["spans"]
 _AMOUNTS = {"earn": "salary", "make": "salary", "weigh": "weight", "charge": "rate"}
 
 
 def amounts(clause: Clause) -> Iterator[Finding]:
-    who, what = clause.subject, clause.object or clause.after("about", "around", "over")
+    who, what = clause.subject, clause.object or clause.after("about", "around", "over", *["in"] * clause.says("put"))
     if (
         not who.animate
         or (who.sort is Sort.NAME and not clause.says("earn", "have"))
@@ -34,10 +34,13 @@ def amounts(clause: Clause) -> Iterator[Finding]:
         and (slot != "salary" or re.search(r"[$€£]|\dk|\d{3}", what[0].low))
     ):
         yield stated(who, slot, what[0].low.replace(",", ""), retell(clause), one=True)
+    elif clause.holds and clause.says("be") and _is_pay(pay := clause.after("on")):
+        yield stated(who, "salary", pay[0].low.replace(",", ""), sentence(who.label, "earns", spell(pay)), one=True)
     elif (
         clause.holds
         and counted
         and clause.says("pay", "spend")
+        and not {"hour", "minute"} & {singular(low) for low in lows(what)}
         and not is_vague(item := clause.after("for", "in", "on") or (what[-1:] if head(what) == "rent" else ()))
     ):
         slot = "rent" if head(item) == "rent" else f"spending on {canonical(item)}"
@@ -51,14 +54,14 @@ def amounts(clause: Clause) -> Iterator[Finding]:
         action = [t.low for t in clause.rest if t is not hour[0] and t.plain and t.low not in ("day", "morning")]
         if (
             not (clause.verb.progressive and clause.verb.tense is Tense.PRESENT)
-            and not clause.says("be", "have")
+            and not (clause.says("be", "have") and clause.particle != "up")
             and not is_vague(clause.object or hour)
             and clause.date is None
             and not any(token.capital and token.low.endswith("days") for token in clause.sentence)
         ):
-            verb = "wake" if clause.says("get") and clause.particle == "up" else clause.verb.lemma
+            verb = "wake" if clause.says("get", "be") and clause.particle == "up" else clause.verb.lemma
             yield stated(who, " ".join(["time to", verb, *action]), hour[0].low, retell(clause), one=True)
-    elif counted and len(what) > 1 and not is_vague(what[1:]) and "and" not in lows(what):
+    elif counted and len(what) > 1 and what[1].low != "of" and not is_vague(what[1:]) and "and" not in lows(what):
         thing = singular(head(what[1:]))
         noun = " ".join([*lows(what[1:-1]), thing]) if "of" not in lows(what) else spell(what[1:]).lower()
         noun = {"kid": "child"}.get(noun, noun)
@@ -73,6 +76,14 @@ def amounts(clause: Clause) -> Iterator[Finding]:
         elif _is_running_total(clause) and thing not in _SPANS - {"hour", "time"}:
             about = "".join(f" {t.low}" for t in clause.after("in", "on", "for", "from", "at") if t.plain)
             yield stated(who, f"total {clause.verb.lemma} {noun}{about}", _figure(what), retell(clause), one=True)
+
+
+def _is_pay(words: Tokens) -> bool:
+    return (
+        bool(words)
+        and bool(re.fullmatch(r"[$€£]?(?:\d{2,3},\d{3}|\d{2,3}k)", words[0].low))
+        and (len(words) == 1 or words[-1].low == "year")
+    )
 
 
 def _is_running_total(clause: Clause) -> bool:

@@ -22,7 +22,7 @@ from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import Form
 from remnant_core.derive.rules.grammar.phrases import has_figure, head, is_clock, is_name, is_vague
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
-from remnant_core.derive.rules.grammar.tokens import Tokens, lows
+from remnant_core.derive.rules.grammar.tokens import Tokens, lows, spell
 from remnant_core.derive.rules.grammar.verbs import Tense
 from remnant_core.derive.rules.grammar.wording import phrase, sentence
 from remnant_core.facts.model import FactType
@@ -56,7 +56,7 @@ def attributes(clause: Clause) -> Iterator[Finding]:
     ) and (thing := clause.discourse.resolve(clause.object[2:-1])).sort is Sort.THING:
         yield from _valued(clause, thing, "", clause.object[-1:])
     if clause.imperative and not clause.says(
-        "change", "update", "set", "make", "email", "call", "text", "reach", "contact"
+        "change", "update", "set", "make", "email", "call", "text", "reach", "contact", "use"
     ):
         return
     if (
@@ -70,8 +70,9 @@ def attributes(clause: Clause) -> Iterator[Finding]:
             if subject.sort is Sort.NAME and not subject.label.isupper()
             else subject,
         )
+    yield from _project_name(clause)
     if (
-        clause.says(*_CHANGING, "cancel")
+        (clause.says(*_CHANGING, "cancel") or _sets_a_figure(clause))
         and clause.object
         and (
             clause.news or (clause.holds and clause.verb.progressive) or (clause.imperative and not clause.verb.negated)
@@ -86,8 +87,17 @@ def attributes(clause: Clause) -> Iterator[Finding]:
         if thing.sort is Sort.THING and whole and (not clause.imperative or lows(clause.object)[0] in ("my", "our")):
             thing = _narrowed(thing, clause.after("for") if clause.has("to") else ())
             yield from _cancelled(thing) if clause.says("cancel") else _changed(clause, thing)
-    elif clause.says("reach", "email", "text", "call", "contact"):
+    elif clause.says("reach", "email", "text", "call", "contact", "use"):
         yield from contact(clause)
+    elif (
+        clause.says("be")
+        and clause.holds
+        and lows(clause.subject_words) == ["that"]
+        and lows(clause.object)[:2] == ["my", "new"]
+    ):
+        value = next((words for words in reversed(clause.discourse.topics) if has_figure(words)), ())
+        if is_attribute(thing := clause.discourse.resolve(clause.object)):
+            yield from _valued(clause, thing, "", value)
     elif (
         (
             clause.says("be")
@@ -101,11 +111,17 @@ def attributes(clause: Clause) -> Iterator[Finding]:
         yield from _valued(clause, thing, "", clause.subject_words)
 
 
+def _sets_a_figure(clause: Clause) -> bool:
+    """Whatever was done to the rent, if it was done "to 850" then that is the rent."""
+    given = clause.says("add", "compare", "send", "give", "forward", "text", "email", "transfer", "lend", "apply")
+    return not given and has_figure(clause.after("to")[:1]) and is_attribute(clause.discourse.resolve(clause.object))
+
+
 def _of_subject(clause: Clause, thing: Referent) -> Iterator[Finding]:
     verb = clause.verb
     if (
         clause.says("cancel")
-        and verb.passive
+        and (verb.passive or (verb.tense is Tense.PERFECT and not clause.object))
         and not verb.negated
         and verb.tense is not Tense.FUTURE
         and not verb.modal
@@ -118,7 +134,7 @@ def _of_subject(clause: Clause, thing: Referent) -> Iterator[Finding]:
     ):
         yield from _changed(clause, thing)
     elif clause.says(*_STANDING, *_ENDING) or (clause.says("have") and has_figure(clause.object[:1])):
-        planned = verb.tense is Tense.FUTURE and not verb.negated and has_figure(clause.rest)
+        planned = verb.tense is Tense.FUTURE and not verb.negated and (has_figure(clause.rest) or clause.changed)
         preposition, value = _value(clause)
         if clause.says("have"):
             thing = replace(thing, noun=(*thing.noun, clause.object[-1].low), label=thing.label)
@@ -155,6 +171,8 @@ def _value(clause: Clause) -> tuple[str, Tokens]:
         "named",
         "under",
         "every",
+        "behind",
+        "inside",
     ):
         return "", ()
     for word, words in groups[1:2]:  # "on Friday at 3pm", "$40 per month", "9 to 5"
@@ -165,7 +183,7 @@ def _value(clause: Clause) -> tuple[str, Tokens]:
 
 
 def _changed(clause: Clause, thing: Referent) -> Iterator[Finding]:
-    value = next((words for word, words in clause.groups if word in ("to", "until", "till") and words), [])
+    value = next((words for word, words in clause.groups if word in ("to", "until", "till", "through") and words), [])
     if not value or (value[0].form and not has_figure(value) and not is_open(thing)):
         return
     following = clause.rest[clause.rest.index(value[-1]) + 1 :]
@@ -186,6 +204,17 @@ def _changed(clause: Clause, thing: Referent) -> Iterator[Finding]:
         else "",
         value,
     )
+
+
+def _project_name(clause: Clause) -> Iterator[Finding]:
+    named = clause.says("call", "name") and clause.verb.passive and clause.holds
+    if not named and not (clause.says("rename") and clause.news):
+        return
+    thing = clause.subject_words if clause.verb.passive else clause.object
+    name = clause.after("to") or (clause.object if clause.verb.passive else ())
+    if len(thing) == 2 and (noun := thing[1].low) in ("project", "repo", "team") and is_name(name):
+        text = sentence("the", noun, "is named", spell(name))
+        yield stated(clause.discourse.group, f"{noun} name", spell(name), text, FactType.PROJECT_STATE, one=True)
 
 
 def _cancelled(thing: Referent) -> Iterator[Finding]:
@@ -254,7 +283,7 @@ def _valued(
         told = [replace(token, dates={}) for token in value] if recurs(thing) else value
         worded = (
             phrase(told)
-            if preposition == "on" and told[0].dates and told[0].dates[Lean.FUTURE].relative
+            if preposition in ("on", "in") and told[0].dates and told[0].dates[Lean.FUTURE].relative
             else f"{preposition} {phrase(told)}".strip()
         )
         text = sentence(thing.label, verb, "due" * ("due" in clause.words and "due" not in thing.noun), worded)

@@ -23,15 +23,15 @@ def belongings(clause: Clause) -> Iterator[Finding]:
         and who.owner
         and clause.news
         and clause.verb.passive
-        and clause.says("steal", "sell", "totaled", "totalled")
+        and clause.says("steal", "sell", "total")
     ):
         yield dropping(who.owner, clause.subject_words)
-    if clause.says("steal") and clause.news and lows(clause.object)[:1] in (["my"], ["our"]):
+    if clause.says("steal", "nick") and clause.news and lows(clause.object)[:1] in (["my"], ["our"]):
         yield dropping(clause.discourse.writer, clause.object)
     if not who.animate or clause.imperative:
         return
     if clause.news and (
-        clause.says("sell", "donate", "return", "quit", "totaled", "totalled")
+        clause.says("sell", "donate", "return", "quit", "total")
         or (clause.says("give", "cut") and clause.has("away", "out"))
         or (clause.says("come", "go", "get") and clause.particle == "off")
     ):
@@ -50,13 +50,13 @@ def belongings(clause: Clause) -> Iterator[Finding]:
             lasting = (
                 clause.says("own")
                 or singular(head(thing)) in _COUNTABLE | KNOWN["belongings"]
-                or head(thing) in KNOWN["belongings"]
+                or head(thing) in KNOWN["belongings"] | KNOWN["ailments"]
             )
             if not lasting or is_vague(thing):
                 continue
-            if (clause.denied and not clause.ceased and thing[0].low == "any") or (
-                clause.holds and thing[0].low == "no" and not clause.changed
-            ):
+            if (
+                clause.denied and not clause.ceased and thing[0].low in ("any", "a", "an") and len(clause.groups) == 1
+            ) or (clause.holds and thing[0].low == "no" and not clause.changed):
                 yield stated(
                     who, "not_has", canonical(thing), retell(clause), ends=ended(who, ["has"], canonical(thing)).ends
                 )

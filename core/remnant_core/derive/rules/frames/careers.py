@@ -17,11 +17,12 @@ from remnant_core.derive.rules.frames.posts import (
 )
 from remnant_core.derive.rules.frames.vocabulary import KNOWN, is_occupation, is_organisation, is_place, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.lexicon import WORDS
 from remnant_core.derive.rules.grammar.phrases import bare, canonical, head, is_name, leading_name
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
 from remnant_core.derive.rules.grammar.wording import retell, sentence
 
-_DISMISSED = frozenset({"fire", "sack", "lay", "dismissed", "terminated"})
+_DISMISSED = frozenset({"fire", "sack", "lay", "dismiss", "terminate"})
 
 
 def joined(clause: Clause) -> Iterator[Finding]:
@@ -61,33 +62,44 @@ def joined(clause: Clause) -> Iterator[Finding]:
             yield stated(who, "studies_at", canonical(school), retell(clause), one=True)
         else:
             yield from post_held(clause, employer_in(clause, "at", "with"), role)
-    elif clause.says("join", "rejoined") and head(thing) == "team" and len(thing) > 2:
+    elif clause.says("join", "rejoin") and head(thing) == "team" and len(thing) > 2:
         yield from team_joined(clause, thing)
         yield from post_held(clause, employer_in(clause, "at"), role)
     elif (
-        clause.says("join", "rejoined")
+        clause.says("join", "rejoin")
         and is_company(clause, thing)
-        and (role or not clause.has("for", "on", "at", "in", "to", "with"))
+        and (role or not clause.after("for", "on", "at", "in", "to", "with"))
     ):
         yield from post_held(clause, thing, role)
     elif (
-        clause.says("move", "switch", "transfer", "go", "jump")
+        clause.says("move", "switch", "transfer", "go", "jump", "step", "transition")
         and not thing
         and (target := leading_name(clause.after("to")) or clause.after("to"))
     ):
         if head(target) == "team":
             yield from team_joined(clause, target)
+        elif (
+            is_occupation(target)
+            and not clause.says("go")
+            and head(target) not in WORDS["sole relations"] - {"manager", "lead"}
+            and not {"new", "different", "another"} & set(lows(target))
+        ):
+            yield from occupation(who, target)
+        elif clause.says("transfer") and not is_name(target) and (head(target) in KNOWN["fields"] | {"department"}):
+            yield stated(who, "works_in", canonical(target), sentence(who.label, "works in", spell(target)), one=True)
         elif clause.says("transfer") and (school := school_in(clause)):
             yield stated(
                 who, "studies_at", canonical(school), sentence(who.label, "studies at", spell(school)), one=True
             )
         elif is_name(target) and not clause.says("go") and not is_place(target) and not kind_of(target):
             firm = is_organisation(target) and "bank" not in lows(target) and clause.says("move", "jump")
-            if role or firm:
+            if role or firm or clause.says("transfer"):
                 yield from post_held(clause, target, role)
     elif clause.says("go") and lows(thing) in (["freelance"], ["self-employed"]):
         yield stated(who, "works_at", "myself", sentence(who.label, "is", thing[0].low), one=True)
-    elif clause.says("make", "qualified", "retrained") and is_occupation(role or thing) and (role or thing[0].plain):
+    elif clause.says("make") and lows(thing) == ["partner"]:
+        yield from occupation(who, thing)
+    elif clause.says("make", "qualify", "retrain") and is_occupation(role or thing) and (role or thing[0].plain):
         yield from occupation(who, role or thing)
 
 
@@ -145,18 +157,20 @@ def done_to(clause: Clause) -> Iterator[Finding]:
         else ()
     )
     named = clause.object[0 if passive else 1 :]
-    if clause.says("promote"):
+    if clause.says("promote", "demote") or (clause.says("bump", "move") and is_occupation(clause.after("to"))):
         yield from occupation(who, clause.after("to"))
-    elif clause.says("hire"):
+    elif clause.says("hire", "poach", "recruit", "headhunt") and not (
+        clause.says("headhunt") and "but" in lows(clause.following)
+    ):
         yield from employment(who, employer)
         yield from occupation(who, clause.after("as"))
     elif (
         clause.verb.lemma in _DISMISSED and (not clause.says("lay") or clause.has("off")) and not clause.has("up")
     ) or lows(named) in (["redundant"], ["go"]):
         yield ended(who, ["works_at"], canonical(employer) if employer and passive else None)
-    elif clause.says("make", "name", "appointed") and is_occupation(named):
+    elif clause.says("make", "name", "appoint") and is_occupation(named):
         yield from occupation(who, named)
-    elif clause.says("move", "transfer", "reassigned", "put", "switch"):
+    elif clause.says("move", "transfer", "reassign", "put", "switch"):
         target = clause.after("to", "on", "onto")
         if shift := SHIFTS.get("".join(lows(bare(target))[:1])):
             yield stated(who, "work_shift", shift, sentence(who.label, "works the", shift, "shift"), one=True)

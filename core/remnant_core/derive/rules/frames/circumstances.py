@@ -25,10 +25,10 @@ def circumstances(clause: Clause) -> Iterator[Finding]:
     if (
         clause.says(*_CHANGING)
         and clause.news
-        and (noun := singular(head(clause.object))) in WORDS["sole relations"] | KNOWN["providers"]
+        and (noun := singular(head(clause.object))) in WORDS["sole relations"] | KNOWN["providers"] | {"employer"}
     ):
         discourse.vacancy = noun
-        if not is_name(clause.after("to")):
+        if not is_name(clause.after("to")) and noun != "employer":
             yield ended(who, [relation_slot((noun,))])
     if not (clause.holds or clause.news) or (clause.date is not None and clause.date.since > clause.said_at):
         return
@@ -41,7 +41,9 @@ def circumstances(clause: Clause) -> Iterator[Finding]:
         discourse.vacancy and is_name(name := clause.after("to"))
     ):
         noun, discourse.vacancy = discourse.vacancy, ""
-        if noun in KIND_NOUNS:
+        if noun == "employer":
+            yield from employment(who, name)
+        elif noun in KIND_NOUNS:
             yield from using(clause, who, name, True, kind=KIND_NOUNS[noun])
         elif noun in KNOWN["providers"]:
             yield stated(who, noun, spell(name), sentence(f"{who.label}'s", noun, "is", spell(name)), one=True)
@@ -49,7 +51,11 @@ def circumstances(clause: Clause) -> Iterator[Finding]:
             yield relation(who, (noun,), spell(name))
     elif around & KNOWN["prospects"]:
         return
-    elif clause.says(*_ARRIVING) and around & KNOWN["removals"] and (place := _new_home(clause)):
+    elif (
+        clause.says(*_ARRIVING)
+        and (around & KNOWN["removals"] or {"sold", "house"} <= set(lows(clause.sentence)))
+        and (place := _new_home(clause))
+    ):
         yield from residence(who, place, moved=True)
     elif (
         clause.says("", "be", "start", "sign", "land", "settle", "begin")

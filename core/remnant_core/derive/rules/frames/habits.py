@@ -9,7 +9,15 @@ from remnant_core.derive.rules.frames.identity import diets_ended_by
 from remnant_core.derive.rules.frames.vocabulary import KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import Form, third_person
-from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head, is_name, is_vague
+from remnant_core.derive.rules.grammar.phrases import (
+    canonical,
+    conjuncts,
+    has_figure,
+    head,
+    is_name,
+    is_vacuous,
+    is_vague,
+)
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense
@@ -17,7 +25,8 @@ from remnant_core.derive.rules.grammar.wording import retell, standalone
 from remnant_core.facts.model import FactType
 
 _FREQUENCY = re.compile(
-    r"\b(?:(?:once|twice|\w+ (?:times|days|nights|mornings|hours)) (?:a|per|each|every) (?:day|week|month|year)"
+    r"\b(?:(?:once|twice|\w+ (?:times|days|nights|mornings|hours?|minutes))"
+    r" (?:a|per|each|every) (?:day|night|week|month|year)"
     r"|every (?:other |\w+ (?=days|weeks|months))?(?:\w*day|morning|evening|night|week|weekend|month)s?|daily|weekly"
     r"|on (?:(?:mon|tues|wednes|thurs|fri|satur|sun|week)days(?: and \w+days)?|weekends))\b"
 )
@@ -30,7 +39,13 @@ _ONGOING = KNOWN["ongoing verbs"]
 def habits(clause: Clause) -> Iterator[Finding]:
     who, verb = clause.subject, clause.verb
     frequency = _FREQUENCY.search(" ".join(lows(clause.tokens)))
-    if clause.says("take") and clause.news and clause.particle == "up" and not is_vague(hobby := clause.after("up")):
+    if (
+        clause.says("take", "pick")
+        and clause.news
+        and clause.particle == "up"
+        and (clause.says("take") or "instead" in clause.words)
+        and not is_vague(hobby := clause.after("up"))
+    ):
         yield stated(who, "does", canonical(hobby), retell(clause))
     if (
         not who.animate
@@ -45,7 +60,12 @@ def habits(clause: Clause) -> Iterator[Finding]:
         and not clause.says("drive")
     ):
         return
+    if commute := _commute(clause):
+        yield commute
+        return
     preposition, things = _activity(clause, frequency.group() if frequency else "")
+    if preposition == "at" and has_figure(things[:1]):
+        preposition, things = "", ()
     lemma = _SAME_VERBS.get(verb.lemma, verb.lemma)
     predicate = "_".join(filter(None, (third_person(lemma), preposition)))
     values: list[tuple[str, Tokens | None]]
@@ -58,7 +78,7 @@ def habits(clause: Clause) -> Iterator[Finding]:
             return
         predicate, values = "does", [(_gerund(verb.lemma), None)]
     else:
-        items = conjuncts(things)
+        items = [things] if is_name(things) and clause.says("read", "watch") else conjuncts(things)
         values = [
             (canonical(item), item if len(items) > 1 and not preposition else None)
             for item in items
@@ -96,6 +116,25 @@ def habits(clause: Clause) -> Iterator[Finding]:
             yield stated(who, predicate, value, retell(clause, item), kind, ends=ends, importance=0.5)
 
 
+def _commute(clause: Clause) -> Finding | None:
+    """Whatever the verb, there is one usual way of getting to work."""
+    goal = lows(clause.after("to", "into"))
+    if (
+        clause.verb.lemma not in KNOWN["ways to travel"]
+        or goal not in (["work"], ["the", "office"])
+        or not clause.holds
+    ):
+        return None
+    means = clause.object or clause.after("by")
+    if (means and is_vague(means)) or (not means and clause.says("commute", "take", "get", "go", "catch")):
+        return None
+    if clause.verb.progressive and not clause.changed and clause.verb.tense is Tense.PRESENT:
+        return None
+    partly = clause.additional or bool(clause.after("on", "in")) or has_figure(clause.rest)
+    way = canonical(means) if means else _gerund(clause.verb.lemma)
+    return None if partly else stated(clause.subject, "commute", way, retell(clause), one=True)
+
+
 def _activity(clause: Clause, frequency: str) -> tuple[str, Tokens]:
     """What the habit is of: the object, or else what its first preposition governs."""
     skipped = set(frequency.split())
@@ -111,7 +150,7 @@ def _activity(clause: Clause, frequency: str) -> tuple[str, Tokens]:
             and not words[0].dates
             and (
                 preposition in ("", "to", "on", "from", "at", "with", "for")
-                or (preposition == "in" and clause.says("sing", "play"))
+                or (preposition == "in" and clause.says("sing", "play", "major"))
             )
         ):
             return preposition, words[:cut]
@@ -121,7 +160,7 @@ def _activity(clause: Clause, frequency: str) -> tuple[str, Tokens]:
 def _is_a_thing(item: Tokens, items: list[Tokens]) -> bool:
     """Not "great" in "doing great", nor "hoping" in "reading it and hoping"."""
     another_verb = item is not items[0] and item[0].form and item[0].form != Form.BASE and not items[0][0].form
-    return not (is_vague(item) or another_verb or item[-1].low in KNOWN["judgements"])
+    return not (is_vague(item) or is_vacuous(item) or another_verb or item[-1].low in KNOWN["judgements"])
 
 
 def _is_lasting(clause: Clause, things: Tokens) -> bool:
@@ -135,6 +174,8 @@ def _is_lasting(clause: Clause, things: Tokens) -> bool:
     ):
         return False
     if clause.date is not None and clause.date.since > clause.said_at:
+        return False
+    if clause.says("see", "spend", "dedicate", "devote", "shoot"):
         return False
     if clause.says("get"):
         return head(things) in KNOWN["conditions"] | {"migraines", "headaches", "hayfever"}

@@ -6,6 +6,7 @@ from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.vocabulary import COUNTRIES, KNOWN, is_organisation, is_place, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.lexicon import singular
 from remnant_core.derive.rules.grammar.phrases import bare, canonical, head, is_vague, leading_name
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
@@ -29,7 +30,7 @@ def home(clause: Clause) -> Iterator[Finding]:
         return
     if clause.says("live", "reside") or (clause.says("base", "locate", "settle") and clause.verb.passive):
         yield from _lives(clause)
-    elif (clause.says("move", "relocate", "settle", "emigrated", "immigrated") and clause.news) or (
+    elif (clause.says("move", "relocate", "settle", "emigrate", "immigrate") and clause.news) or (
         clause.says("shift") and clause.news and is_place(clause.after("to"))
     ):
         yield from _moved(clause)
@@ -40,7 +41,12 @@ def home(clause: Clause) -> Iterator[Finding]:
         and (origin := leading_name(clause.after("from")))
     ):
         yield stated(who, "comes_from", canonical(origin), sentence(who.label, "is from", spell(origin)))
-    elif clause.says("be") and clause.holds and clause.particle in ("in", "back") and _has_settled(clause):
+    elif (
+        clause.says("be")
+        and clause.holds
+        and clause.particle in ("in", "back", "up", "down", "over", "out")
+        and _has_settled(clause)
+    ):
         yield from residence(who, place_of(clause, clause.after("in")), moved=True)
     elif (
         clause.says("be")
@@ -57,11 +63,16 @@ def home(clause: Clause) -> Iterator[Finding]:
     ):
         yield stated(who, "born", canonical(clause.rest), retell(clause))
     elif (
-        clause.says("upgrade", "downsized")
-        and clause.news
-        and head(clause.after("to")) in KNOWN["dwellings"] - {"room"}
+        clause.says("upgrade", "downsize") and clause.news and head(clause.after("to")) in KNOWN["dwellings"] - {"room"}
     ):
         yield from _moved(clause)
+    elif (
+        clause.says("be", "become")
+        and (clause.holds or clause.news)
+        and singular(head(clause.object)) in ("resident", "local")
+        and is_place(bare(clause.object)[:-1])
+    ):
+        yield from residence(who, bare(clause.object)[:-1], moved=clause.changed)
     elif clause.says("call") and clause.holds and lows(clause.object)[-1:] == ["home"]:
         yield from residence(who, place_of(clause, clause.object[:-1]), moved=False)
     elif (
@@ -184,7 +195,12 @@ def _destination(clause: Clause, *prepositions: str) -> Tokens:
 
 
 def place_of(clause: Clause, words: Tokens) -> Tokens:
-    if not words or _is_street(words) or words[0].low in _NOT_HOMES or (kind_of(words) and not is_place(words)):
+    if (
+        not words
+        or _is_street(words)
+        or words[0].low in _NOT_HOMES
+        or (kind_of(words) not in ("", "car") and not is_place(words))
+    ):
         return ()
     while (
         len(words) > 1 and not words[0].capital and words[0].low not in ("the", "a", "an", "my") and words[-1].capital
@@ -212,4 +228,11 @@ def _is_technical(clause: Clause) -> bool:
 
 def _has_settled(clause: Clause) -> bool:
     """ "I'm in Rome now" is usually a trip."""
-    return bool(clause.words & {"for good", "permanently", "these days", "nowadays", "full-time"})
+    around = clause.discourse.surroundings
+    resident = (
+        around & {"live", "years", "local"}
+        and not around & KNOWN["prospects"]
+        and not clause.dated
+        and not clause.has("for", "on", "with")
+    )
+    return bool(resident or clause.words & {"for good", "permanently", "these days", "nowadays", "full-time"})

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.vocabulary import KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.lexicon import WORDS
 from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_name, is_vague, leading_name
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
+from remnant_core.derive.rules.grammar.verbs import Tense
 from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence, standalone
 from remnant_core.facts.model import FactType
 
@@ -17,6 +21,7 @@ _RULED_OUT_BY = {
     "vegetarian": {"meat", "chicken", "beef", "pork", "steak", "fish"},
     "pescatarian": {"meat", "chicken", "beef", "pork", "steak"},
 }
+_BODY_CLOCKS = frozenset({"night owl", "morning person", "night person"})
 _PEOPLES = ("ish", "ian", "ese", "can", "ean")
 
 
@@ -33,7 +38,7 @@ def identity(clause: Clause) -> Iterator[Finding]:
         and who.owner
         and who.owned
         and clause.news
-        and clause.says("finalised", "finalized", "come")
+        and clause.says("finalise", "finalize", "come")
     ):
         text = sentence(who.owner.label, "is divorced")
         yield stated(who.owner, "marital_status", "divorced", text, one=True, ends=[Claim(who.owner.key, "partner")])
@@ -44,7 +49,7 @@ def identity(clause: Clause) -> Iterator[Finding]:
     elif (
         clause.says("call")
         and clause.verb.passive
-        and who.speaks
+        and who.sort is Sort.SELF
         and (clause.holds or clause.verb.modal == "would rather")
     ):
         yield from naming(who, () if clause.verb.negated else what, "goes_by")
@@ -86,7 +91,7 @@ def identity(clause: Clause) -> Iterator[Finding]:
             yield _diet(who, diet)
         elif clause.over and clause.says("do", "eat", "follow", "be"):
             yield ended(who, ["diet"], diet)
-    elif clause.says("marry", "engage", "divorce", "separated", "widowed") and not what:
+    elif clause.says("marry", "engage", "divorce", "separate", "widowed") and not what:
         yield from _marital(clause)
     elif clause.says("have", "develop", "outgrow") and head(what) in (
         "allergy",
@@ -105,6 +110,12 @@ def identity(clause: Clause) -> Iterator[Finding]:
         yield stated(who, "has", canonical(illness), retell(clause), importance=0.9)
     elif clause.says("be"):
         yield from _is(clause)
+    elif clause.news and (
+        become := what if clause.says("become") else clause.after("into") if clause.says("turn") else ()
+    ):
+        present = replace(clause.verb, lemma="be", tense=Tense.PRESENT)
+        if head(become) in KNOWN["identities"]:
+            yield from _is(replace(clause, verb=present, rest=become, groups=[("", list(become))]))
 
 
 def naming(who: Referent, name: Tokens, predicate: str) -> Iterator[Finding]:
@@ -128,9 +139,11 @@ def _is(clause: Clause) -> Iterator[Finding]:
             yield _diet(who, noun)
         elif clause.over:
             yield ended(who, ["diet"], noun)
-    elif noun == "single" and len(what) == 1 and clause.holds:
+    elif lows(what)[:1] == ["single"] and lows(what)[1:2] in ([], ["and"]) and clause.holds:
         ends = [Claim(who.key, "partner")]
-        yield stated(who, "marital_status", "single", retell(clause), FactType.RELATIONSHIP, one=True, ends=ends)
+        yield stated(
+            who, "marital_status", "single", retell(clause, what[:1]), FactType.RELATIONSHIP, one=True, ends=ends
+        )
     elif (
         _is_age(what)
         and clause.holds
@@ -149,13 +162,16 @@ def _is(clause: Clause) -> Iterator[Finding]:
             else canonical(what)
         )
         if clause.holds and not is_vague(what):
-            yield stated(who, "is", value, sentence(who.label, "is", phrase(standalone(clause))), importance=0.7)
+            ends = [Claim(who.key, "is", other) for other in _BODY_CLOCKS - {value} if value in _BODY_CLOCKS]
+            yield stated(
+                who, "is", value, sentence(who.label, "is", phrase(standalone(clause))), ends=ends, importance=0.7
+            )
         elif clause.over:
             yield ended(who, ["is"], value)
     elif who.sort is Sort.SELF and clause.holds and is_name(what) and len(clause.groups) == 1 and len(what) <= 3:
         if (
             (noun.endswith(_PEOPLES) and len(noun) > 6)
-            or noun in KNOWN["languages"]
+            or noun in WORDS["languages"]
             or noun in ("irish", "swiss", "welsh", "indian")
         ):
             yield stated(who, "is", canonical(what), retell(clause))

@@ -9,8 +9,8 @@ from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.usage import dropping, using
 from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import WORDS, Form, singular
-from remnant_core.derive.rules.grammar.phrases import attachments, canonical, complement, is_vague
+from remnant_core.derive.rules.grammar.lexicon import ADVERBS, WORDS, Form, singular
+from remnant_core.derive.rules.grammar.phrases import attachments, canonical, complement, head, is_vague
 from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, join_words, lows
 from remnant_core.derive.rules.grammar.verbs import read_verb
 from remnant_core.facts.model import FactType
@@ -52,7 +52,7 @@ _TURNED = {
 
 def instructions(clause: Clause) -> Iterator[Finding]:
     order = _order(clause)
-    if order is None or clause.words & WORDS["passing"]:
+    if order is None or clause.words & WORDS["passing"] or clause.discourse.among_people:
         return
     verb, rest, negated, lifted = order
     if verb == "give" and lows(rest)[:1] == ["up"]:
@@ -85,7 +85,15 @@ def instructions(clause: Clause) -> Iterator[Finding]:
     # "Don't use bullet points" is meant to last, and so is any choice of how to answer.
     standing = (
         standing
-        or (negated and verb in _GIVING and clause.imperative and not is_vague(wanted))
+        or (negated and clause.imperative and _is_general(verb, groups, clause))
+        or (
+            verb in _GIVING
+            and "all" in lows(clause.tokens)
+            and head(groups[0][1]).endswith("s")
+            and not is_vague(groups[0][1])
+            and lows(rest)[0] != "the"
+            and verb in ("write", "use")
+        )
         or bool(
             style
             and (
@@ -94,14 +102,21 @@ def instructions(clause: Clause) -> Iterator[Finding]:
             )
         )
     )
+    standing = standing or (verb == "keep" and bool(_REPLIES.intersection(lows(wanted))))
     if verb not in KNOWN["orders"] or (
         any(t.low in ("this", "that", "these", "it") for t in wanted[:1]) and not (style and standing)
     ):
         return
-    chooses = (style or (verb == "use" and kind_of(groups[0][1]))) and (rejected or clause.changed)
+    chooses = (style or (verb == "use" and kind_of(groups[0][1]))) and (
+        rejected or clause.changed or "everything" in clause.words
+    )
     if not (standing or chooses or (style and _REPLIES.intersection((verb, *lows(rest))))):
         return
-    words = [_TURNED.get(t.low, t.text) for t in (*rest, *condition) if t.kind is not Kind.MARK or t.low == ","]
+    words = [
+        t.text if t.capital else _TURNED.get(t.low, t.text)
+        for t in (*rest, *condition)
+        if t.kind is not Kind.MARK or t.low == ","
+    ]
     manner = "never" if "never" in clause.words else "not" if negated else "always" * ("always" in clause.words)
     lead = "not to" if manner == "not" else f"to {manner}".strip()
     text = f"{who.label[0].upper()}{who.label[1:]} wants the assistant {lead} {join_words([verb, *words]).rstrip(',')}."
@@ -149,6 +164,21 @@ def instructions(clause: Clause) -> Iterator[Finding]:
             yield stated(who, own, value, text, FactType.INSTRUCTION, ends=ends, importance=0.85)
 
 
+def _is_general(verb: str, groups: list[tuple[str, list[Token]]], clause: Clause) -> bool:
+    """ "Don't push to main" lasts; "don't push this yet" does not."""
+    thing = next((words for _, words in groups if words), [])
+    if is_vague([token for token in thing if token.low != "me"]) or clause.words & {
+        "yet",
+        "now",
+        "today",
+        "for now",
+        "here",
+        "just",
+    }:
+        return False
+    return verb in _GIVING or (verb not in ("be", "go", "tell", "start", "stop") and thing[0].low not in ("the", "my"))
+
+
 def _order(clause: Clause) -> tuple[str, Tokens, bool, bool] | None:
     """The verb, its complement, whether it is forbidden, and whether an earlier rule is only being lifted."""
     verb, rest, subject = clause.verb, clause.rest, lows(clause.subject_words)
@@ -161,11 +191,20 @@ def _order(clause: Clause) -> tuple[str, Tokens, bool, bool] | None:
         skip = 2
     elif (
         subject == ["i"]
-        and clause.says("want", "like", "prefer")
+        and clause.says("want", "like", "prefer", "need")
         and _REPLIES.intersection(lows(clause.tokens))
         and not negated
     ):
-        return "give", rest, False, False
+        return (
+            "give",
+            [
+                t
+                for t in clause.tokens
+                if t.start >= clause.verb_words[-1].end and t.kind is not Kind.MARK and t.low not in ADVERBS
+            ],
+            False,
+            False,
+        )
     elif clause.says("let") and words[:1] == ["us"]:
         skip = 1
     elif not told:
@@ -204,9 +243,11 @@ def _style(verb: str, wanted: Tokens, clause: Clause) -> tuple[str, str] | None:
         "go",
     )
     for at, word in enumerate(words):
-        if word in KNOWN["languages"] and about_replies and not {"spelling", "british", "american"} & set(words):
+        if word in WORDS["languages"] and about_replies and not {"spelling", "british", "american"} & set(words):
             return "language", word
         if found := _STYLES.get(" ".join(words[at : at + 2])) or _STYLES.get(word):
+            if found[0] == "spelling" and word == "us" and not wanted[at].capital:
+                continue
             if found[0] == "indentation" and at and wanted[at - 1].kind is Kind.NUMBER:
                 return found[0], f"{words[at - 1]} {found[1]}"
             if found[0] not in ("length", "tone") or (about_replies and not clause.after("for")):

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from remnant_core.derive.rules.findings import Finding
+from remnant_core.derive.rules.findings import Finding, ended
 from remnant_core.derive.rules.frames.home import residence
+from remnant_core.derive.rules.frames.people import relation_slot
 from remnant_core.derive.rules.frames.posts import employment, occupation
-from remnant_core.derive.rules.frames.vocabulary import KNOWN, is_occupation
-from remnant_core.derive.rules.grammar.lexicon import MODALS
-from remnant_core.derive.rules.grammar.phrases import attachments, complement, leading_name
+from remnant_core.derive.rules.frames.vocabulary import KNOWN, is_occupation, is_organisation, is_place, kind_of
+from remnant_core.derive.rules.grammar.lexicon import MODALS, WORDS, Form
+from remnant_core.derive.rules.grammar.phrases import attachments, canonical, complement, leading_name
 from remnant_core.derive.rules.grammar.referents import Referent
-from remnant_core.derive.rules.grammar.tokens import Token, Tokens, lows
+from remnant_core.derive.rules.grammar.tokens import Token, Tokens, lows, spell
+from remnant_core.derive.rules.grammar.verbs import read_verb
 
 # With any of these in the sentence, the new job or home may be only in prospect, or long past.
 _IN_DOUBT = KNOWN["in doubt"]
@@ -17,6 +19,9 @@ _IN_DOUBT = KNOWN["in doubt"]
 
 def taken_for_granted(sentence: Tokens, writer: Referent) -> Iterator[Finding]:
     words = lows(sentence)
+    yield from _former(sentence, writer)
+    if "move" in words:
+        yield from residence(writer, _move_made(sentence), moved=True)
     if not {"new", "first"} & set(words):
         return
     for at in range(len(words) - 3):
@@ -41,6 +46,52 @@ def taken_for_granted(sentence: Tokens, writer: Referent) -> Iterator[Finding]:
             yield from employment(writer, leading_name(groups.get("at") or groups.get("with", ())))
             if is_occupation(role := groups.get("as", [])):
                 yield from occupation(writer, role)
+
+
+def _former(sentence: Tokens, writer: Referent) -> Iterator[Finding]:
+    """ "My former employer, Norrby" and "my old boss Ida" are so no longer."""
+    for at, token in enumerate(sentence[1:-2], 1):
+        if token.low in ("former", "ex", "old", "previous") and sentence[at - 1].low in ("my", "our"):
+            noun = sentence[at + 1].low
+            name = leading_name(sentence[at + 2 + (sentence[at + 2].low in (",", "at")) :])
+            if name and noun in ("employer", "company", "job"):
+                yield ended(writer, ["works_at"], canonical(name))
+            elif name and noun in WORDS["sole relations"] and token.low != "old":
+                yield ended(writer, [relation_slot((noun,))], spell(name))
+
+
+def _move_made(sentence: Tokens) -> Tokens:
+    """ "Since the move to York", "our move to York was hard"."""
+    words = lows(sentence)
+    at = words.index("move")
+    place = leading_name(sentence[at + 2 : at + 6])
+    if (
+        not at
+        or words[at - 1] not in ("the", "my", "our")
+        or words[at + 1 : at + 2] != ["to"]
+        or not place
+        or kind_of(place)
+    ):
+        return ()
+    if (
+        _IN_DOUBT.intersection(words)
+        or MODALS.intersection(words)
+        or is_organisation(place)
+        or KNOWN["software"].intersection(words)
+    ):
+        return ()
+    verb = read_verb(sentence, at + 2 + len(place), Form.PAST)
+    undone = (
+        verb is None
+        or verb.lemma in ("fall", "cancel", "postpone", "delay", "call", "push", "put", "plan", "schedule")
+        or verb.passive
+    )
+    since = words[at - 2 : at - 1] == ["since"]
+    return (
+        place
+        if since or (not undone and is_place(place)) or (not undone and {"settled", "unpacked", "boxes"} & set(words))
+        else ()
+    )
 
 
 def _is_about_work(words: list[str], groups: dict[str, list[Token]]) -> bool:

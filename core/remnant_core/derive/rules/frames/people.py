@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
-from remnant_core.derive.rules.frames.vocabulary import KNOWN
+from remnant_core.derive.rules.frames.duties import duties
+from remnant_core.derive.rules.frames.vocabulary import KNOWN, is_occupation
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import RELATIONS, WORDS, singular
-from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_name, is_vague, leading_name
+from remnant_core.derive.rules.grammar.phrases import bare, conjuncts, head, is_name, leading_name
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
-from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
-from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence
+from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell, word
+from remnant_core.derive.rules.grammar.wording import retell, sentence
 from remnant_core.facts.model import FactType
 
 _PARTNERS = frozenset(
@@ -36,7 +39,9 @@ _SPECIES = {"kitten": "cat", "tabby": "cat", "bunny": "rabbit"} | dict.fromkeys(
 
 def people(clause: Clause) -> Iterator[Finding]:
     who, what = clause.subject, clause.object
-    if clause.says("be", "become", "call", "name") and clause.rest:
+    if duty := duties(clause):
+        yield duty
+    elif clause.says("be", "become", "call", "name") and clause.rest:
         yield from _equated(clause)
     elif (
         clause.says("die")
@@ -46,7 +51,11 @@ def people(clause: Clause) -> Iterator[Finding]:
         if (
             clause.happened
             and who.sort in (Sort.PERSON, Sort.NAME)
-            and (who.sort is Sort.PERSON or not clause.says("put"))
+            and (
+                not clause.says("put")
+                or (clause.has("down") and not clause.after("as", "for"))
+                or "sleep" in clause.words
+            )
         ):
             yield stated(who, "died", "yes", retell(clause), FactType.EVENT, ends=_loss(clause, who), importance=0.9)
     elif (
@@ -60,24 +69,40 @@ def people(clause: Clause) -> Iterator[Finding]:
             yield ended(office.owner or who, [relation_slot(office.noun)], who.name)
         elif office.owner and office.sort is Sort.PERSON:
             yield relation(office.owner, office.noun, who.name, new=True)
-    elif who.sort is Sort.NAME and (charge := _charge(clause)):
-        owner, text = clause.discourse.group, sentence(who.label, "is responsible for", phrase(charge))
-        yield stated(
-            owner,
-            f"owner of {canonical(charge)}",
-            who.name,
-            retell(clause) if clause.holds else text,
-            FactType.RELATIONSHIP,
-            one=not clause.additional,
-        )
+
+    elif (
+        clause.news
+        and clause.says("end")
+        and "things" in lows(clause.tokens)
+        and is_name(other := clause.after("with"))
+    ):
+        yield ended(clause.discourse.writer, ["partner"], spell(other))
+    elif clause.news and who.noun[-1:] in (("baby",), ("daughter",), ("son",)) and clause.says("arrive", "bear"):
+        yield ended(clause.discourse.writer, ["is"], "pregnant")
     elif not who.animate:
         return
+    elif (
+        clause.news
+        and clause.says("call", "break", "end")
+        and head(what or clause.after("off")) in ("engagement", "wedding")
+        and (clause.has("off") or head(what) == "engagement")
+    ):
+        yield ended(who, ["marital_status"], "engaged")
     elif clause.says("report") and clause.holds and is_name(boss := clause.after("to")):
         yield relation(who, ("manager",), spell(boss))
     elif clause.says("be") and clause.ceased and "together" in clause.words and not clause.rest:
         yield ended(who, ["partner"])
+    elif (
+        clause.says("see")
+        and clause.holds
+        and clause.verb.progressive
+        and lows(what) in (["someone"], ["somebody"])
+        and not clause.after("about", "for")
+    ):
+        yield ended(who, ["marital_status"], "single")
     elif clause.says("date") and is_name(what) and clause.current:
         yield relation(who, ("partner",), spell(what)) if clause.holds else ended(who, ["partner"], spell(what))
+        yield from [ended(who, ["marital_status"], "single")] * clause.holds
     elif clause.says("marry") and (clause.holds or clause.news) and is_name(spouse := what or clause.after("to")):
         yield relation(who, ("spouse",), spell(spouse))
         yield stated(
@@ -100,7 +125,7 @@ def people(clause: Clause) -> Iterator[Finding]:
         if pet.sort is Sort.NAME or (pet.sort is Sort.PERSON and pet.noun[-1] in WORDS["pets"]):
             yield Finding(ends=tuple(_loss(clause, pet)))
     elif (clause.says("have", "own", "see") and clause.holds) or (
-        clause.says("adopt", "get", "rescued", "hire", "find") and clause.news
+        clause.says("adopt", "get", "rescue", "hire", "find") and clause.news
     ):
         yield from _introduced(clause)
 
@@ -118,7 +143,10 @@ def relation(owner: Referent, noun: tuple[str, ...], name: str, new: bool = Fals
             owner, f"pet_{_SPECIES.get(kind, kind)}", name, text, FactType.RELATIONSHIP, ends=ends, importance=0.7
         )
     predicate = relation_slot(noun)
-    one = noun[-1] in WORDS["sole relations"] or (new and predicate in ("roommate", "teacher"))
+    one = noun[-1] in WORDS["sole relations"] or (
+        new and (predicate in ("roommate", "teacher") or noun[-1] not in RELATIONS)
+    )
+    one = one or noun[0] in ("biggest", "main", "top")
     return stated(owner, predicate, name, text, FactType.RELATIONSHIP, one=one, importance=0.7)
 
 
@@ -140,28 +168,26 @@ def relation_slot(noun: tuple[str, ...]) -> str:
     return _SAME.get(spelt, spelt)
 
 
-def _charge(clause: Clause) -> Tokens:
-    """What a named person is in charge of: "Raj leads the data team", "Mo has taken over billing"."""
-    thing: Tokens = ()
-    if clause.holds and clause.says("lead", "own", "manage", "maintain", "head", "run", "oversee", "handle"):
-        thing = clause.object if lows(clause.object)[:1] in (["the"], ["our"]) else ()
-    elif clause.says("take") and clause.particle == "over" and (clause.news or clause.holds):
-        thing = clause.after("over")
-    return () if is_vague(thing) else thing
-
-
 def _equated(clause: Clause) -> Iterator[Finding]:
     """ "My manager is Priya", "Priya is my manager", "my dog's name is Rex"."""
     subject, what = clause.subject, clause.object
     if subject.noun == ("name",) and subject.owner and subject.owner.sort is Sort.PERSON:
         subject = subject.owner
     if subject.sort is Sort.NAME and what and what[0].low in ("my", "our", "the"):
-        role, names = clause.discourse.resolve(what), [clause.subject_words]
+        named = [replace(word(subject.key, what[0]), capital=True)]  # "he" may stand for the name
+        role, names = clause.discourse.resolve(what), [named]
         if what[0].low == "the" and clause.has("at", "of", "for", "on"):
             return
     else:
         role, names = subject, conjuncts(what)
-    if role.sort is not Sort.PERSON or not role.owner or _FORMER & set(role.noun):
+    if role.sort is Sort.THING and role.owned and is_occupation(clause.subject_words if role is subject else what):
+        role = replace(role, sort=Sort.PERSON)  # "our on-call engineer"
+    if (
+        lows(clause.subject_words) == ["it"]
+        or role.sort is not Sort.PERSON
+        or not role.owner
+        or _FORMER & set(role.noun)
+    ):
         return
     noun = role.noun if len(names) == 1 else (*role.noun[:-1], singular(role.noun[-1]))
     for name in names:
@@ -189,6 +215,8 @@ def _introduced(clause: Clause) -> Iterator[Finding]:
     for each in conjuncts(name):
         if is_name(each) or (clause.careless and len(each) == 1):
             yield relation(clause.subject, (*noun[:-1], singular(noun[-1])), spell(each), new="new" in clause.words)
+    if not name and noun[-1] in _PARTNERS and clause.changed:
+        yield ended(clause.subject, ["marital_status"], "single")
     if not name and "new" in lows(what) and head(what) in WORDS["sole relations"]:
         yield ended(clause.subject, [relation_slot(noun)])
 

@@ -9,7 +9,15 @@ from remnant_core.derive.rules.frames.usage import dropping, using
 from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import RELATIONS, Form
-from remnant_core.derive.rules.grammar.phrases import attachments, canonical, has_figure, head, is_name, is_vague
+from remnant_core.derive.rules.grammar.phrases import (
+    attachments,
+    canonical,
+    has_figure,
+    head,
+    is_name,
+    is_vacuous,
+    is_vague,
+)
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense
@@ -42,14 +50,23 @@ def plans(clause: Clause) -> Iterator[Finding]:
             yield stated(who, "goal", canonical(target), retell(clause), FactType.GOAL)
         elif clause.over:
             yield ended(who, ["goal"], canonical(target))
+    elif (
+        clause.says("look", "hunt", "search")
+        and clause.verb.progressive
+        and head(sought := clause.after("for")) in KNOWN["dwellings"] | {"job", "work"}
+    ):
+        if clause.holds:
+            yield stated(who, "goal", canonical(sought), retell(clause), FactType.GOAL)
+        elif clause.over:
+            yield ended(who, ["goal"], canonical(sought))
     elif clause.says("want", "plan", "hope", "aim", "intend", "dream") and (aim := _aim(rest)):
         if clause.holds:
             yield stated(who, "goal", aim, retell(clause), FactType.GOAL, importance=0.5)
         elif clause.over:
             yield ended(who, ["goal"], aim)
     elif clause.news and (
-        clause.says("abandon", "cancel", "scrapped", "shelved")
-        or (clause.says("give", "call", "pull", "pulled", "drop") and clause.particle in ("up", "off", "out"))
+        clause.says("abandon", "cancel", "scrap", "shelve")
+        or (clause.says("give", "call", "pull", "drop") and clause.particle in ("up", "off", "out"))
     ):
         dropped = clause.object or next((words for _, words in clause.groups if words), [])
         dropped = dropped[1:] if lows(dropped)[:1] == ["of"] else dropped
@@ -81,7 +98,13 @@ def _aim(rest: Tokens) -> str:
     if len(rest) < 3 or rest[0].low not in ("to", "on", "of") or not rest[1].form & (Form.BASE | Form.GERUND):
         return ""
     thing = next((words for _, words in attachments(rest[2:]) if words), [])
-    if rest[1].lemma in _OF_THE_MOMENT or is_vague(thing):
+    if rest[1].lemma == "learn" and lows(rest[2:3]) == ["to"] and len(rest) > 3:
+        return f"learn to {rest[3].low}"
+    if (
+        (rest[1].lemma in _OF_THE_MOMENT and not (rest[1].lemma == "do" and thing and thing[-1].capital))
+        or is_vague(thing)
+        or is_vacuous(thing)
+    ):
         return ""
     return (
         canonical(thing)

@@ -60,6 +60,8 @@ def post_held(clause: Clause, employer: Tokens, role: Tokens) -> Iterator[Findin
     yield from occupation(clause.subject, role, beside)
     if role and clause.changed and not beside:
         yield ended(clause.subject, ["is"], "student")
+        if employer:
+            yield ended(clause.subject, ["studies_at"])
 
 
 def team_joined(clause: Clause, team: Tokens, who: Referent | None = None) -> Iterator[Finding]:

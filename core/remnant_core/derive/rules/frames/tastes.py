@@ -7,7 +7,7 @@ from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.vocabulary import CONTRASTS, KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import Form, singular
-from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head, is_name, is_vague
+from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head, is_name, is_vacuous, is_vague
 from remnant_core.derive.rules.grammar.referents import Referent
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows
 from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence, standalone
@@ -39,9 +39,15 @@ def tastes(clause: Clause) -> Iterator[Finding]:
     verb, rest = clause.verb, standalone(clause)
     if len(rest) < len(clause.rest) and not any(token.plain for token in rest[1:]) and rest and rest[0].form:
         return  # "I love making this cake" is not a love of making
+    if len(rest) < len(clause.rest) and len(rest) == 1 and rest[0].low.endswith("ing"):
+        return
+    if verb.progressive and clause.says("enjoy", "love") and len(rest) > 4:
+        return  # a pleasure of the moment
     cannot_bear = clause.says("stand", "bear", "stomach", "abide") and verb.modal == "can" and verb.negated
     if clause.says(*_HATING) or cannot_bear:
         yield from _taste(clause, rest, clause.holds or cannot_bear, clause.over, liked=False)
+    elif verb.modal == "would rather" and clause.changed and not verb.negated and clause.has("than"):
+        yield from _taste(clause, rest, True, False, liked=True)
     elif clause.says(*_LIKING) and not verb.passive:
         wished = clause.says("prefer") and verb.modal == "would" and not verb.negated
         if clause.denied and not clause.ceased:
@@ -97,7 +103,7 @@ def _taste(clause: Clause, thing: Tokens, affirmed: bool, over: bool, liked: boo
             yield ended(who, [own], value)
         elif affirmed:
             ends = [Claim(who.key, opposite, value)]
-            if liked and (clause.says("prefer") or (rival and clause.changed)):
+            if liked and (clause.says("prefer", "come") or (rival and clause.changed)):
                 ends += _passed_over(who, value, rival)
             whole = standalone(clause)
             told = None if len(items) == 1 else [*whole[: whole.index(thing[0])], *item]
@@ -106,7 +112,11 @@ def _taste(clause: Clause, thing: Tokens, affirmed: bool, over: bool, liked: boo
 
 def _is_reaction(thing: Tokens) -> bool:
     """ "I love that!" and "I like the colours" answer the moment, and are no lasting taste."""
-    if is_vague([token for token in thing if token.low not in ("my", "our")]) or lows(thing) in (["to"], ["being"]):
+    if (
+        is_vacuous(thing)
+        or is_vague([token for token in thing if token.low not in ("my", "our")])
+        or lows(thing) in (["to"], ["being"])
+    ):
         return True
     return (
         thing[0].low == "the"

@@ -9,13 +9,22 @@ from remnant_core.derive.rules.frames.usage import dropping, product_name, using
 from remnant_core.derive.rules.frames.vocabulary import DEVICES, KIND_NOUNS, KNOWN, is_place, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import Form
-from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_name, is_vague
+from remnant_core.derive.rules.grammar.phrases import (
+    bare,
+    canonical,
+    conjuncts,
+    has_figure,
+    head,
+    is_name,
+    is_vacuous,
+    is_vague,
+)
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
 from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence
 
 _SWITCHING = KNOWN["switching verbs"]
-_TRADING = ("replace", "swap", "trade", "ditch", "drop", "abandon", "dumped", "leave", "sell")
+_TRADING = ("replace", "swap", "trade", "ditch", "drop", "abandon", "dump", "leave", "sell")
 _DROPPING = KNOWN["dropping verbs"]
 
 
@@ -26,9 +35,27 @@ def tools(clause: Clause) -> Iterator[Finding]:
     elif who.sort is Sort.GROUP and clause.says("be") and kind_of(clause.object) and len(clause.subject_words) > 1:
         yield from using(clause, who, clause.object, True) if clause.holds else ()  # "the codebase is TypeScript"
         return
-    if clause.says("replace") and clause.verb.passive and clause.news and kind_of(new := clause.after("by", "with")):
+    if (
+        clause.says("replace")
+        and clause.verb.passive
+        and clause.news
+        and (kind_of(new := clause.after("by", "with")) or (is_name(new) and kind_of(clause.subject_words)))
+    ):
         yield dropping(clause.discourse.group, clause.subject_words)
         yield from using(clause, clause.discourse.group, new, kind_of(new) == kind_of(clause.subject_words))
+    elif (
+        clause.says("be")
+        and clause.holds
+        and kind_of(clause.subject_words)
+        and lows(clause.object)[:1] in (["my"], ["our"])
+    ):
+        if KIND_NOUNS.get(head(clause.object)) == kind_of(clause.subject_words):  # "Firefox is my browser"
+            yield from using(
+                clause,
+                clause.discourse.writer if clause.object[0].low == "my" else clause.discourse.group,
+                clause.subject_words,
+                True,
+            )
     elif who.sort is Sort.THING or (who.sort is Sort.NAME and who.noun and who.noun[-1] in KIND_NOUNS):
         yield from _runs_on(clause)
     elif not who.animate or clause.imperative:
@@ -47,7 +74,7 @@ _USING = KNOWN["using verbs"]
 def _known_tool(clause: Clause) -> Tokens:
     if clause.says("be"):
         candidates = (
-            [clause.after("on", "with", *["in"] * (len(clause.subject_words) > 1))]
+            [clause.after("on", "with", *["in"] * (lows(clause.subject_words) not in (["i"], ["we"])))]
             if not clause.object
             else [clause.object[:-1]] * (head(clause.object) in ("user", "shop"))
         )
@@ -85,7 +112,11 @@ def _uses(clause: Clause) -> Iterator[Finding]:
                 yield dropping(who, tool)
         elif clause.holds and (kind := "car" if clause.says("drive") else kind_of(tool)):
             yield from using(clause, who, tool, instead and at == 0, purpose, kind)
-        elif clause.holds:
+        elif (
+            clause.holds
+            and not is_vacuous(tool)
+            and (purpose or tool[0].low not in ("my", "our") or tool[-1].capital or has_figure(tool))
+        ):
             told = retell(clause, tool if len(conjuncts(things)) > 1 else None)
             yield stated(who, "uses", product_name(tool), told)
     if clause.holds and not is_vague(old := clause.after("instead of", "rather than", "not")):
@@ -137,15 +168,18 @@ def _switched(clause: Clause) -> Iterator[Finding]:
         if head(old) in ("subscription", "membership", "account") and not is_vague(old):
             yield dropping(who, old)
             old = bare(old)[:-1]
+    elif clause.says("finish") and thing and thing[0].lemma in _SWITCHING and kind_of(clause.after("to")):
+        new = clause.after("to")
     elif clause.says("buy", "get", "pick") and kind_of(new := _for_oneself(clause)) in DEVICES:
         yield from using(clause, who, new, instead=kind_of(new) == "phone" or "new" in clause.words)
         return
     elif (
         clause.says("adopt", "standardise", "standardize")
         or lows(clause.rest)[:2] == ["in", "on"]
+        or (clause.says("set") and clause.particle == "up")
         or (clause.says("install") and kind_of(thing) == "operating system")
     ):
-        new = tool if kind_of(tool := thing or clause.after("on")) else ()
+        new = tool if kind_of(tool := thing or clause.after("on", "up")) else ()
     else:
         return
     if old and not is_vague(old):
@@ -167,7 +201,7 @@ def _switched(clause: Clause) -> Iterator[Finding]:
             )
         elif head(new) in KNOWN["drinks"]:
             yield stated(who, "drinks", canonical(new), sentence(who.label, "drinks", spell(new)))
-        elif new[0].kind is not Kind.NUMBER and not clause.says("drop", "leave") and not is_place(new):
+        elif new[0].kind is not Kind.NUMBER and not clause.says("drop", "leave", "transition") and not is_place(new):
             yield stated(who, "uses", canonical(new), sentence(who.label, "has switched to", phrase(new)))
 
 
@@ -195,9 +229,27 @@ def _runs_on(clause: Clause) -> Iterator[Finding]:
     ):
         tool = clause.object
     elif clause.says(
-        "be", "run", "write", "build", "host", "deploy", "live", "store", "base", "go", "rewrite", *_SWITCHING
+        "be",
+        "run",
+        "write",
+        "build",
+        "host",
+        "deploy",
+        "live",
+        "store",
+        "base",
+        "go",
+        "handle",
+        "manage",
+        "do",
+        "serve",
+        *_SWITCHING,
     ):
-        tool = clause.after("to") if clause.says(*_SWITCHING) else clause.after("on", "in", "with", "to")
+        tool = (
+            clause.after("to", *["in"] * clause.says("rewrite"))
+            if clause.says(*_SWITCHING)
+            else clause.after("on", "in", "with", "to", "by", "through", "via")
+        )
         tool = tool if kind_of(tool) and not is_place(tool) else ()
     if not tool:
         return
@@ -211,5 +263,5 @@ def _runs_on(clause: Clause) -> Iterator[Finding]:
         purpose = () if direct else clause.subject_words
         for finding in using(clause, owner, tool, direct or moved or clause.changed, purpose, kind):
             yield finding if moved else Finding(finding.claim, retell(clause), finding.kind, ends=finding.ends)
-        if old := clause.after("from", "instead of"):
-            yield dropping(owner, old)
+        if old := clause.after("from", "instead of", "off"):
+            yield dropping(owner, conjuncts(old)[0])

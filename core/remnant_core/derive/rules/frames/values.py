@@ -40,20 +40,32 @@ _PERIODS = KNOWN["periods"]
 
 
 def is_value(thing: Referent, preposition: str, value: Tokens) -> bool:
+    if _is_weekly(value):
+        return True
     if is_vague(value) or len(value) > 8 or lows(value)[0] in ("no", "too", "so"):
         return False
+    recurring = value[0].low == "every" and len(value) > 1
     value = bare(value)
-    specific = (
+    specific = recurring or (
         has_figure(value[:3])
         or is_name(value)
         or value[0].kind is Kind.QUOTE
         or (value[0].capital and value[0].low.endswith("days"))
     )
+
     if (is_open(thing) and (thing.owned or thing.noun[-1] in ("username", "handle"))) or (
         is_attribute(thing) and thing.noun[-1] in ("branch", "password", "codename")
     ):
         return specific or (not preposition and not value[0].form and value[-1].low not in KNOWN["judgements"])
-    return specific and (thing.owned or is_attribute(thing) or bool(value[0].dates) or is_clock(value[0]))
+    return specific and (
+        thing.owned or is_attribute(thing) or bool(value[0].dates) or is_clock(value[0]) or _is_weekly(value)
+    )
+
+
+def _is_weekly(value: Tokens) -> bool:
+    return (value[0].capital and value[0].low.endswith("days")) or (
+        value[0].low == "every" and value[-1].low.endswith("day")
+    )
 
 
 def is_open(thing: Referent) -> bool:
@@ -101,7 +113,11 @@ def slot_of(thing: Referent) -> str:
 
 def aspect_of(preposition: str, value: Tokens) -> str:
     """A meeting's day, hour and room change separately."""
-    if value[0].dates or (value[0].low.endswith("days") and value[0].capital):
+    if (
+        value[0].dates
+        or (value[0].low.endswith("days") and value[0].capital)
+        or (value[0].low == "every" and value[-1].dates)
+    ):
         return " date"
     if (is_clock(value[0]) and (preposition == "at" or "m" in value[0].low)) or (
         preposition == "at" and value[0].low.isdigit() and len(value) == 1 and int(value[0].low) <= 12

@@ -15,6 +15,7 @@ _KINDS = {
 KIND_NOUNS = {noun: names.split(", ")[0] for names in _KINDS.values() for noun in names.split(", ")}
 COUNTRIES = KNOWN["countries"]
 CONTRASTS = {word: choice.split("/") for choice in KNOWN["contrasts"] for word in choice.split("/")}
+_MEDICINES = tuple(KNOWN["medicine endings"])
 DEVICES = frozenset({"car", "phone", "laptop"})
 
 
@@ -53,3 +54,7 @@ def is_organisation(phrase: Tokens) -> bool:
 def is_place(phrase: Tokens) -> bool:
     name = " ".join(lows(bare(phrase)))
     return name in KNOWN["cities"] or name in COUNTRIES
+
+
+def is_medicine(phrase: Tokens) -> bool:
+    return any(len(token.low) > 6 and token.low.endswith(_MEDICINES) for token in phrase)

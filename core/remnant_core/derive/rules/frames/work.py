@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.careers import done_to, joined, left
+from remnant_core.derive.rules.frames.people import relation
 from remnant_core.derive.rules.frames.posts import (
     EMPLOYER_SLOTS,
     SHIFTS,
     employer_in,
     employment,
     is_company,
+    occupation,
     post_held,
     school_in,
     team_joined,
@@ -66,6 +68,13 @@ def work(clause: Clause) -> Iterator[Finding]:
         yield stated(who, "works_on", canonical(clause.object), retell(clause))
     elif clause.says("have") and clause.holds and head(clause.object) in ("job", "position", "role"):
         yield from post_held(clause, employer_in(clause, "at", "with"), clause.after("as"))
+    elif (
+        clause.holds
+        and clause.changed
+        and is_occupation(clause.after("as"))
+        and clause.says("head", "lead", "run", "serve")
+    ):
+        yield from occupation(who, clause.after("as"))
     elif clause.news:
         yield from joined(clause)
         yield from left(clause)
@@ -86,7 +95,10 @@ def _works(clause: Clause) -> Iterator[Finding]:
             yield ended(who, ["role", "other_role"], canonical(role))
     if clause.verb.tense in (Tense.PAST, Tense.USED_TO) and not (clause.verb.negated or clause.verb.modal) and employer:
         yield stated(who, "worked_at", canonical(employer), retell(clause), importance=0.4)
+    if clause.verb.tense is Tense.PAST and employer and "back when" in " ".join(lows(clause.sentence)):
+        yield ended(who, EMPLOYER_SLOTS, canonical(employer))
     mode = next((_ARRANGEMENTS[low] for low in lows(clause.rest) if low in _ARRANGEMENTS), "")
+    mode = "" if clause.particle == "on" else mode  # working on something at home
     if mode and clause.over:
         yield ended(who, ["work_arrangement"], mode)
     if not clause.holds:
@@ -99,6 +111,8 @@ def _works(clause: Clause) -> Iterator[Finding]:
         return
     elif mode and not any(token.kind is Kind.NUMBER or token.low.endswith("days") for token in clause.rest):
         yield stated(who, "work_arrangement", mode, retell(clause), one=not clause.additional)
+    elif lows(clause.object) in (["weekends"], ["evenings"], ["shifts"]):
+        yield stated(who, "works", clause.object[0].low, retell(clause))
     elif shift := next((SHIFTS[low] for low in lows(bare(clause.object))[:1] if low in SHIFTS), ""):
         yield stated(who, "work_shift", shift, retell(clause), one=True)
     elif (
@@ -120,7 +134,7 @@ def _is(clause: Clause) -> Iterator[Finding]:
     who, role = clause.subject, clause.object
     employer = employer_in(clause, "at", "for", "with")
     if (
-        is_occupation(role)
+        (is_occupation(role) or _is_post_at(role, employer, clause))
         and role[0].low not in ("my", "our", "your", "his", "her", "their", "no")
         and "'s" not in lows(role)
     ):
@@ -151,8 +165,17 @@ def _is(clause: Clause) -> Iterator[Finding]:
         yield stated(who, "works_at", "myself", retell(clause), one=not clause.additional)
     elif clause.holds and lows(role) in (["remote"], ["hybrid"]):
         yield stated(who, "work_arrangement", role[0].low, retell(clause), one=True)
+    elif clause.holds and clause.changed and clause.particle == "under" and is_name(boss := clause.after("under")):
+        yield relation(who, ("manager",), spell(boss))
     elif clause.holds and not role:
         yield from team_joined(clause, clause.after("on", "in"))
+
+
+def _is_post_at(role: Tokens, employer: Tokens, clause: Clause) -> bool:
+    """Whoever is "a cooper at Aldwych" holds a post there, listed or not."""
+    doer = bool(role) and role[0].low in ("a", "an") and role[-1].low.endswith(("er", "or", "ist", "ant"))
+    unpaid = (KNOWN["patrons"] | KNOWN["pastimes"] | KNOWN["identities"]).intersection(lows(role))
+    return doer and not unpaid and is_name(employer) and clause.has("at")
 
 
 def _is_employed_there(clause: Clause, employer: Tokens) -> bool:
@@ -163,6 +186,10 @@ def _is_employed_there(clause: Clause, employer: Tokens) -> bool:
     )
     return (
         is_name(employer)
-        and bool(lasting or (clause.changed and about_work))
+        and bool(
+            lasting
+            or (clause.changed and about_work)
+            or (clause.particle == "with" and is_organisation(employer) and "bank" not in lows(employer))
+        )
         and not (clause.particle == "with" and not about_work and not is_organisation(employer))
     )

@@ -8,7 +8,7 @@ from functools import cache
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.ellipsis import without_subject
 from remnant_core.derive.rules.grammar.lexicon import PREPOSITIONS, WORDS, Form
-from remnant_core.derive.rules.grammar.phrases import attachments, complement
+from remnant_core.derive.rules.grammar.phrases import attachments, complement, is_name, is_vague
 from remnant_core.derive.rules.grammar.referents import NOBODY, Discourse, Sort
 from remnant_core.derive.rules.grammar.segments import Core, Segment, asks, find_core, skip_openers, split
 from remnant_core.derive.rules.grammar.tokens import Token, Tokens, lows
@@ -18,7 +18,21 @@ _UNASSERTED = frozenset({"or", "before", "until", "once", "whenever", "where", "
 _COORDINATING = frozenset({"and", ",", "then", "or", "so"})
 _TIMES = frozenset({"when", "whenever", "while"})
 # A phrase with no verb that the grammar knows is taken as stated, unless it holds one of these.
-_UNSETTLED = WORDS["modals"] | {"not", "never", "i", "we", "you", "he", "she", "they", "was", "were", "had"}
+_UNSETTLED = WORDS["modals"] | {
+    "not",
+    "never",
+    "i",
+    "we",
+    "you",
+    "he",
+    "she",
+    "they",
+    "was",
+    "were",
+    "had",
+    "is",
+    "are",
+}
 _COURTESIES = frozenset(
     {"need", "needs", "want", "helps", "matters", "asks", "wondering", "relevant", "makes", "forgot", "mind"}
 )
@@ -107,6 +121,8 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
         )
         if not (doubted or supposed or on_condition or clause.words & WORDS["hedges"]):
             yield clause
+        phrases = [clause.subject_words, *(words for _, words in clause.groups)]
+        discourse.topics = [words for words in phrases if not is_vague(words) and not words[0].dates]
         if subject.sort is Sort.THING:
             discourse.thing = subject
         elif clause.object and clause.object[0].low in ("my", "our", "the") and subject.speaks:
@@ -115,8 +131,12 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
         elif lows(clause.object)[:2] == ["a", "new"] and subject.speaks:
             thing = discourse.resolve(clause.object[1:])
             discourse.thing = thing if thing.sort is Sort.THING else None
+        elif clause.says("hand") and is_name(heir := clause.after("to")):
+            discourse.people = [discourse.resolve(heir)]
         elif subject.sort in (Sort.PERSON, Sort.NAME):
             discourse.people = [subject]
+        elif subject.speaks and len(others := discourse.mentioned(tokens)) == 1 and not discourse.people:
+            discourse.people = others
 
 
 def _wonders(tokens: Tokens) -> bool:

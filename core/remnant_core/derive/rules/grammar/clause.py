@@ -1,5 +1,6 @@
 """One clause, as the frames see it."""
 
+import re
 from datetime import datetime, timedelta
 
 from msgspec import Struct
@@ -11,7 +12,8 @@ from remnant_core.derive.rules.grammar.verbs import Tense, Verb
 from remnant_core.text.dates import DateMention, Lean
 from remnant_core.text.periods import Grain
 
-_LIMITS = ("to", "until", "till", "for", "by", "of", "due")
+_LIMITS = ("to", "until", "till", "for", "by", "of", "due", "through", "the", "my", "our")
+_REVERSED = re.compile(r"\b(?:but|then)\b.*\b(?:roll(?:ed)?(?: it)? back|revert|undo|switch back|move back)\b")
 _NEWS_LASTS = timedelta(days=550)
 
 
@@ -88,6 +90,9 @@ class Clause(Struct, kw_only=True):
         """Whether it happened, and its result stands until something later is known."""
         undone = any(token.low in ("stayed", "until", "till", "then", "later") for token in self.following)
         old = self.date is not None and self.said_at - self.date.until > _NEWS_LASTS
+        after = " ".join(token.lemma or token.low for token in self.following)
+        if _REVERSED.search(after) and not self.says("go", "switch"):
+            return False
         return self.happened and not (self.background or self.passing or (old and undone))
 
     @property
@@ -119,7 +124,9 @@ class Clause(Struct, kw_only=True):
     @property
     def lean(self) -> Lean:
         past = self.verb.tense in (Tense.PAST, Tense.PERFECT, Tense.USED_TO) or self.verb.shifted
-        past = past and not self.says("schedule", "book", "plan", "reschedule", "postpone")
+        past = past and not self.says(
+            "schedule", "book", "plan", "reschedule", "postpone", "extend", "renew", "push", "delay"
+        )
         return Lean.PAST if past or "since" in self.words else Lean.FUTURE
 
     @property

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import FINITE, Form
+from remnant_core.derive.rules.grammar.lexicon import FINITE, WORDS, Form
 from remnant_core.derive.rules.grammar.referents import NOBODY, Discourse, Referent
-from remnant_core.derive.rules.grammar.segments import Core
+from remnant_core.derive.rules.grammar.segments import Core, skip_openers
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense, read_verb
 
@@ -44,12 +44,35 @@ def without_subject(
             verb.tense = Tense.USED_TO
         if previous.subject.speaks and tokens[start].form == Form.THIRD and tokens[start].low not in ("am", "are"):
             return None, NOBODY, False
+        following = tokens[verb.end] if verb.end < len(tokens) else None
+        bare_noun = tokens[start].form == Form.BASE and verb.lemma not in WORDS["standing reports"]
+        if (
+            link == "and"
+            and (bare_noun or verb.lemma == last.lemma)
+            and verb.tense is Tense.PRESENT
+            and verb.end == start + 1
+            and start == 0
+            and following
+            and following.plain
+            and not following.capital
+        ):
+            return None, NOBODY, False  # "love and support throughout"
+        if (
+            link == "and"
+            and verb.lemma in ("engage", "marry")
+            and not previous.says("be")
+            and not last.passive
+            and last.tense is not Tense.PAST
+        ):
+            return None, NOBODY, False  # "to keep her active and engaged"
         agrees = previous.subject.speaks or not (tokens[start].form == Form.BASE or verb.progressive)
         if agrees and not (link == "," and tokens[start].form == Form.BASE and "please" in lows(tokens)):
             return Core(start, start, verb), previous.subject, False
     if link == "and" and shares:
         return None, NOBODY, False
     if link in ("", "that", "when", "while", "which", "where", "as"):
+        return None, NOBODY, False
+    if link == "," and previous is None and before and _awaits_verb(before):
         return None, NOBODY, False
     if verb := read_verb(tokens, start, Form.PAST | Form.GERUND):
         if (
@@ -73,6 +96,12 @@ def without_subject(
         )
         return Core(start, start, verb), discourse.writer, not (told and verb.lemma in _SELF_REPORTS)
     return None, NOBODY, False
+
+
+def _awaits_verb(fragment: Tokens) -> bool:
+    """In "Ola, a friend from work, quit her job" it is not the writer who quit."""
+    opening = fragment[min(skip_openers(fragment, 0), len(fragment) - 1)]
+    return ("," in lows(fragment) and opening.capital) or opening.low in ("my", "our", "his", "her", "their")
 
 
 def _is_infinitive(tokens: Tokens, at: int) -> bool:

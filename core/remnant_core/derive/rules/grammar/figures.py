@@ -2,7 +2,7 @@
 
 import re
 
-from remnant_core.derive.rules.grammar.lexicon import singular
+from remnant_core.derive.rules.grammar.lexicon import WORDS, singular
 from remnant_core.derive.rules.grammar.phrases import is_clock
 from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens
 
@@ -37,6 +37,10 @@ def _shape(token: Token, before: str, following: Token | None) -> str:
         return "email" if "@" in low[1:] else "code"
     if low in ("once", "twice"):
         return "time"
+    if low in WORDS["ordinals"] and following is not None and following.low in ("floor", "grade", "year", "level"):
+        return following.low
+    if low == "an" and following is not None and following.low == "hour":
+        return "minute"
     unit = singular(following.low) if following is not None and following.plain and following.kind is Kind.WORD else ""
     return _shape_of_number(token, before, unit) if token.kind is Kind.NUMBER else ""
 
@@ -45,7 +49,9 @@ def _shape_of_number(token: Token, before: str, unit: str) -> str:
     low = token.low
     if low[0] in "$€£¥" or unit in _CURRENCIES:
         return "money"
-    if is_clock(token) or (before == "at" and not unit and low.isdecimal() and int(low) <= 12):
+    if (is_clock(token) and ("." not in low or before in ("at", "to", "by") or "m" in low)) or (
+        before == "at" and not unit and low.isdecimal() and int(low) <= 12
+    ):
         return "clock"
     if sum(char.isdigit() for char in low) >= 7 and "," not in low:
         return "phone"

@@ -51,6 +51,9 @@ def _conjugate() -> dict[str, tuple[str, Form]]:
         "am": ("be", Form.THIRD),
         "are": ("be", Form.THIRD),
         "were": ("be", Form.PAST),
+        "upped": ("raise", Form.PAST | Form.PARTICIPLE),
+        "upping": ("raise", Form.GERUND),
+        "cc": ("cc", Form.BASE),
     }
 
     def add(word: str, lemma: str, form: Form) -> None:
@@ -63,7 +66,7 @@ def _conjugate() -> dict[str, tuple[str, Form]]:
         stem = lemma + lemma[-1] if _SHORT_SYLLABLE.fullmatch(lemma) or lemma in WORDS["doubling"] else lemma
         add(lemma, lemma, Form.BASE)
         add(third_person(lemma), lemma, Form.THIRD)
-        for spelling in {stem, lemma} if lemma.endswith("el") else {stem}:
+        for spelling in {stem, lemma} if lemma.endswith(("el", "al")) else {stem}:
             add(re.sub(r"(?<=\w[^e])e$", "", re.sub(r"ie$", "y", spelling)) + "ing", lemma, Form.GERUND)
             if not past:
                 add(

@@ -2,7 +2,7 @@
 
 import re
 
-from remnant_core.derive.rules.grammar.lexicon import ADVERBS, DETERMINERS, PREPOSITIONS, WORDS, Form
+from remnant_core.derive.rules.grammar.lexicon import ADVERBS, DETERMINERS, PREPOSITIONS, WORDS, Form, singular
 from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, spell
 
 _VAGUE = (
@@ -78,6 +78,15 @@ def is_vague(phrase: Tokens) -> bool:
     return not phrase or any(token.low in _VAGUE and not token.capital and token.kind is Kind.WORD for token in phrase)
 
 
+def is_vacuous(phrase: Tokens) -> bool:
+    """ "A great time", "my resources": it stands alone, and says nothing."""
+    return (
+        bool(phrase)
+        and phrase[-1].low in WORDS["vacuous"]
+        and not any(t.capital or t.kind is Kind.NUMBER for t in phrase)
+    )
+
+
 def is_clock(token: Token) -> bool:
     return bool(_CLOCK.fullmatch(token.low))
 
@@ -94,7 +103,13 @@ def conjuncts(phrase: Tokens) -> list[Tokens]:
             items.append([])
         else:
             items[-1].append(token)
-    return [item for item in items if item]
+    items = [item for item in items if item]
+    shared = len(items) > 1 and len(items[-1]) > 1 and singular(items[-1][-1].low) in WORDS["shared heads"]
+    if shared and all(
+        len(item) == 1 and not item[0].capital and singular(item[0].low) == item[0].low for item in items[:-1]
+    ):
+        return [phrase]  # "jazz and blues music" may be two kinds of music, so it is left whole
+    return [*items]
 
 
 def complement(rest: Tokens) -> list[Token]:

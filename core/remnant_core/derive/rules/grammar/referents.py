@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from remnant_core.derive.rules.grammar.lexicon import RELATIONS, WORDS, Form, singular
-from remnant_core.derive.rules.grammar.phrases import is_name, is_vague
+from remnant_core.derive.rules.grammar.phrases import bare, is_name, is_vague
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
 
 
@@ -55,7 +55,9 @@ class Discourse:
         self.thing: Referent | None = None
         self.place: Tokens = ()  # what "here" and "there" stand for
         self.vacancy = ""  # what has just been changed, with its successor not yet named: "dentist"
-        self.surroundings: frozenset[str] = frozenset()  # the words of this sentence and the last
+        self.surroundings: frozenset[str] = frozenset()  # the words of this sentence and those on either side
+        self.topics: list[Tokens] = []  # the last clause's phrases, which "it" or a missing object may stand for
+        self.among_people = False  # whether "you" is another person, and not the assistant
         self.known: dict[str, Referent] = {}  # "user's sister" -> Ana
 
     def resolve(self, phrase: Tokens) -> Referent:
@@ -77,6 +79,8 @@ class Discourse:
                 return self.thing or NOBODY
             case ["my" | "our" | "the" | "this", noun] | ["the", "whole", noun] if noun in _TEAMS:
                 return self.group
+        if words[0] == "this" and words[1:] and words[-1] in ("app", "service", "library", "package"):
+            return self._belonging(self.group, phrase[1:], owned=False)
         if words[-2:] == ["for", "me"] and len(words) > 2:
             return self._belonging(self.writer, [t for t in phrase[:-2] if t.low not in ("the", "best")], owned=True)
         if "'s" in words[1:-1]:
@@ -87,11 +91,16 @@ class Discourse:
             return self._belonging(owner, phrase[1:], owned=words[0] != "the")
         if words[0] in ("a", "an", "some", "another", "one", "half", "most"):
             return NOBODY
-        if words[0] in WORDS["women"] | WORDS["men"]:
+        titled = words[0] in WORDS["titles"] and len(phrase) > 1 and is_name(phrase)
+        if words[0] in WORDS["women"] | WORDS["men"] and not titled:
             return self._belonging(self.writer, phrase, owned=True)
         if is_name(phrase) and words[0] != "new" and "and" not in words:
             return Referent(Sort.NAME, spell(phrase), spell(phrase), self.group, tuple(words), spell(phrase))
-        if phrase[0].plain and (len(phrase) == 1 or not phrase[0].form & Form.GERUND):
+        if (
+            phrase[0].plain
+            and phrase[0].kind is not Kind.NUMBER
+            and (len(phrase) == 1 or not phrase[0].form & Form.GERUND)
+        ):
             return self._belonging(self.group, phrase, owned=words[0] == "new")
         return NOBODY
 
@@ -102,10 +111,12 @@ class Discourse:
         if len(phrase) > 2 and (
             joint := next((n for n, t in enumerate(phrase) if n and t.low in ("at", "on", "in")), 0)
         ):
-            phrase = [*phrase[joint + 1 :], *(t for t in phrase[:joint] if t.low != "main")]  # "our Acme contact"
+            phrase = [*bare(phrase[joint + 1 :]), *(t for t in phrase[:joint] if t.low != "main")]  # "our Acme contact"
         cut = next((at for at in range(1, len(phrase)) if is_name(phrase[at:])), len(phrase))
         kind = singular(phrase[cut - 1].low)
-        animate = kind in RELATIONS or kind in WORDS["pets"]
+        animate = (kind in RELATIONS or kind in WORDS["pets"]) and not (
+            cut > 1 and phrase[cut - 2].low in WORDS["software roles"]
+        )
         if not animate:
             cut = len(phrase)
         noun = tuple(_KIN.get(low, low) for low in lows(phrase[:cut]))
@@ -118,7 +129,7 @@ class Discourse:
         if name := spell(phrase[cut:]):
             self.known[key] = replace(found, key=name, label=name, name=name)
             return self.known[key]
-        if animate and not owned and kind not in WORDS["sole relations"]:
+        if animate and not owned and kind not in WORDS["sole relations"] | {"baby"}:
             return NOBODY
         if animate and kind in WORDS["relations"] and "best" not in noun and kind != "parent" and len(noun) == 1:
             return replace(found, sole=False)

@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from remnant_core.derive.rules.grammar.lexicon import FINITE, PREPOSITIONS, RELATIONS, WORDS, Form
+from remnant_core.derive.rules.grammar.paraphrases import PARAPHRASES
 from remnant_core.derive.rules.grammar.phrases import leading_name
-from remnant_core.derive.rules.grammar.segments import find_core, skip_openers
-from remnant_core.derive.rules.grammar.tokens import Kind, Token, lows, word
+from remnant_core.derive.rules.grammar.segments import asks, find_core, skip_openers
+from remnant_core.derive.rules.grammar.tokens import Kind, Token, implied, lows
 from remnant_core.derive.rules.grammar.verbs import read_verb
 
 _INTRODUCING = (",", ":", "-", "—", "–", "--")
@@ -14,13 +15,18 @@ _PLACES = frozenset({"job", "place", "flat", "house", "home", "apartment", "role
 
 def rephrased(tokens: list[Token]) -> list[Token]:
     tokens = [token for at, token in enumerate(tokens) if token.low != "." or at == len(tokens) - 1]
-    for step in (_polite_order, _appositions, _labelled_value, _as_a, _where_i, _cleft):
+    for step in (
+        _polite_order,
+        _trailing_request,
+        _appositions,
+        _labelled_value,
+        _as_a,
+        _where_i,
+        _cleft,
+        *PARAPHRASES,
+    ):
         tokens = step(tokens)
     return tokens
-
-
-def _said(text: str, beside: Token) -> list[Token]:
-    return [replace(word(piece, beside), kind=Kind.WORD if piece.isalpha() else Kind.MARK) for piece in text.split()]
 
 
 def _polite_order(tokens: list[Token]) -> list[Token]:
@@ -34,8 +40,24 @@ def _polite_order(tokens: list[Token]) -> list[Token]:
     noting = opening[:1] in (["note that"], ["remember"]) and opening[1:] in (["that"], ["i"], ["my"], ["we"], ["our"])
     return (
         [*tokens[:at], *asked]
-        if asked and (lasting or noting or opening in (["update", "my"], ["change", "my"]))
+        if asked and (lasting or noting or opening in (["update", "my"], ["change", "my"], ["call", "me"]))
         else tokens
+    )
+
+
+def _trailing_request(tokens: list[Token]) -> list[Token]:
+    """In "I turned 40, party ideas?" only the last words ask."""
+    words = lows(tokens)
+    if words[-1] != "?" or "," not in words:
+        return tokens
+    comma = len(words) - 1 - words[::-1].index(",")
+    tail = tokens[comma + 1 : -1]
+    if len(tail) < 2 or tail[-1].capital or tail[-1].low in WORDS["tags"] or asks(tokens, skip_openers(tokens, 0)):
+        return tokens
+    return (
+        tokens
+        if find_core(tokens, comma + 1)
+        else [*tokens[:comma], *implied(";", tokens[comma]), *tokens[comma + 1 :]]
     )
 
 
@@ -78,7 +100,7 @@ def _labelled_value(tokens: list[Token]) -> list[Token]:
         return tokens
     owner = "the" if "the" in words[start - 2 : start] else "my"
     label = [replace(token, start=value.start, end=value.start) for token in tokens[start:end]]
-    return [*tokens[:joint], *_said(f"; {owner} new", value), *label, *_said("is", value), *tokens[joint + 1 :]]
+    return [*tokens[:joint], *implied(f"; {owner} new", value), *label, *implied("is", value), *tokens[joint + 1 :]]
 
 
 def _as_a(tokens: list[Token]) -> list[Token]:
@@ -91,7 +113,7 @@ def _as_a(tokens: list[Token]) -> list[Token]:
     present = core is not None and words[core.start] == "i" and tokens[core.verb.end - 1].form != Form.PAST
     if not present or (core is not None and (core.verb.modal or core.verb.tense.name in ("PAST", "USED_TO"))):
         return tokens
-    return [*_said("I am", tokens[0]), *tokens[1:]]
+    return [*implied("I am", tokens[0]), *tokens[1:]]
 
 
 def _where_i(tokens: list[Token]) -> list[Token]:
@@ -110,22 +132,23 @@ def _where_i(tokens: list[Token]) -> list[Token]:
         return tokens
     last = tokens[verb.end - 1]
     moved = [replace(token, start=last.end, end=last.end) for token in name]
-    placed = [*_said("at" if verb.lemma == "work" else "in", last), *moved]
-    return [*tokens[:end], *_said(";", tokens[at]), *tokens[at + 1 : verb.end], *placed, *tokens[verb.end :]]
+    placed = [*implied("at" if verb.lemma == "work" else "in", last), *moved]
+    return [*tokens[:end], *implied(";", tokens[at]), *tokens[at + 1 : verb.end], *placed, *tokens[verb.end :]]
 
 
 def _cleft(tokens: list[Token]) -> list[Token]:
     """ "Rooibos is what I drink" becomes "I drink rooibos"."""
     words = lows(tokens)
-    for at in range(1, min(6, len(words) - 3)):
+    for at in range(1, len(words) - 3):
         if words[at] in ("is", "are") and words[at + 1] in ("what", "where") and words[at + 2] in ("i", "we"):
-            verb, focus = read_verb(tokens, at + 3, FINITE), tokens[skip_openers(tokens, 0) : at]
-            if verb is None or not focus or not all(t.plain or t.low in ("the", "a") for t in focus):
+            start = max((n + 1 for n in range(at) if tokens[n].kind is Kind.MARK), default=0)
+            verb, focus = read_verb(tokens, at + 3, FINITE), tokens[skip_openers(tokens, start) : at]
+            if verb is None or not 0 < len(focus) < 6 or not all(t.plain or t.low in ("the", "a") for t in focus):
                 break
             if words[at + 1] == "where":
-                focus = [*_said("at" if verb.lemma == "work" else "in", tokens[at]), *focus]
+                focus = [*implied("at" if verb.lemma == "work" else "in", tokens[at]), *focus]
             elif len(focus) == 1 and focus[0].text.istitle() and verb.lemma in ("drink", "eat", "play"):
                 focus = [replace(focus[0], text=focus[0].low, capital=False)]
             cut = verb.end + (verb.end < len(tokens) and words[verb.end] in PREPOSITIONS and words[at + 1] == "what")
-            return [*tokens[at + 2 : cut], *focus, *tokens[cut:]]
+            return [*tokens[:start], *tokens[at + 2 : cut], *focus, *tokens[cut:]]
     return tokens

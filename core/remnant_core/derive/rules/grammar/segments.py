@@ -19,7 +19,22 @@ from remnant_core.derive.rules.grammar.verbs import Verb, read_verb
 _SKIPPED = ADVERBS | WORDS["openers"] | {",", "so", "and", "but", "then", "plus", "that"}
 _STOPS = frozenset({";", ":", "—", "–", "-", "--", "...", "…", "(", ")"})
 _SUBJECT_PRONOUNS = frozenset(
-    {"i", "we", "he", "she", "it", "they", "you", "there", "that", "this", "everything", "someone"}
+    {
+        "i",
+        "we",
+        "he",
+        "she",
+        "it",
+        "they",
+        "you",
+        "there",
+        "that",
+        "this",
+        "everything",
+        "someone",
+        "somebody",
+        "everyone",
+    }
 )
 _AUXILIARIES = MODALS | {"am", "is", "are", "was", "were", "has", "have", "had", "do", "does", "did"}
 _ALWAYS_LINKS = WORDS["conditions"] | {
@@ -88,6 +103,14 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
     noun_like = second.plain or second.low in _AUXILIARIES or (second.low in ADVERBS and first.form & Form.BASE)
     if first.form and not noun_like:
         return None
+    if (
+        first.form == Form.BASE
+        and first.lemma in WORDS["ordering verbs"]
+        and second.low not in _AUXILIARIES
+        and second.form == Form.THIRD
+        and not any(t.low in _AUXILIARIES for t in tokens[at : at + 4])
+    ):
+        return None  # "keep replies short"
     for end in range(at + 1, min(at + _LONGEST_SUBJECT, len(tokens) - 1) + 1):
         last, token = tokens[end - 1], tokens[end]
         if last.plain or last.low in ("i", "me"):
@@ -110,7 +133,9 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
         following = tokens[end + 1] if end + 1 < len(tokens) else token
         inner = (
             inner
-            or (token.low in ("at", "on", "in") and following.capital and first.low in DETERMINERS)
+            or (token.low in ("at", "on", "in", "with") and following.capital and first.low in DETERMINERS)
+            or (token.low == "at" and following.low == "the" and first.low in ("my", "our"))
+            or (last.low, token.low) == ("at", "the")
             or (last.low, token.low) == ("for", "me")
         )
         inner = inner or (first.low == "me" and token.low == "my")
@@ -135,6 +160,12 @@ def _is_still_the_subject(tokens: Tokens, at: int) -> bool:
         if not token.plain or token.capital:
             break
     following = tokens[at + 1] if at + 1 < len(tokens) else None
+    if (
+        following
+        and tokens[at].form == Form.THIRD
+        and following.low in ("use", "run", "go", "live", "happen", "take", "target", "need")
+    ):
+        return True  # "our e2e tests use"
     return bool(
         following
         and tokens[at].form & (Form.THIRD | Form.BASE)
@@ -196,6 +227,8 @@ def _opens(tokens: Tokens, at: int) -> bool:
         return False
     if low == "and" and tokens[start].low == "i" and _is_joint_subject(tokens, at):
         return False
+    if low in ("before", "after") and following.form == Form.GERUND:
+        return False
     if asks(tokens, start) or find_core(tokens, start) or tokens[start].low in ("i", "we", "let"):
         return True
     if low == "," and (tokens[start].low in ("been", "got") or tokens[at + 1].low in ("no", "not")):
@@ -210,7 +243,7 @@ def _opens(tokens: Tokens, at: int) -> bool:
     after = tokens[verb.end] if verb.end < len(tokens) else None
     certain = tokens[start].low in _AUXILIARIES | NEGATIONS or tokens[start].form & Form.PAST
     if tokens[start].form == Form.GERUND:
-        return tokens[start].lemma in ("live", "work", "use", "go", "switch")
+        return tokens[start].lemma in ("live", "work", "use", "go", "switch", "shoot", "run", "drive", "host")
     return bool(certain) or (after is not None and after.kind is not Kind.MARK and after.low not in ("and", "or"))
 
 

@@ -43,6 +43,7 @@ class Token(Struct, eq=False):
 Tokens = Sequence[Token]
 
 _STRUCTURAL = FUNCTION_WORDS | {"of", "'s", "am", "is", "are", "was", "were", "has", "have", "had", "does", "did", "do"}
+_ARTICLES = ("a", "an", "the", "my", "our")
 _NOT_NAMES = WORDS["not names"] | WORDS["openers"]
 _TOKEN = re.compile(
     r"""(?P<quote>"[^"]{1,300}"|“[^”]{1,300}”|(?<!\w)['‘](?=\w)(?:[^'‘’]|(?<=\w)['’](?=\w)){1,200}['’](?!\w))
@@ -77,6 +78,11 @@ _RESPELT = {
     "→": "to",
     "=": "is",
     "bc": "because",
+    "thats": "that is",
+    "shes": "she is",
+    "hes": "he is",
+    "abt": "about",
+    "atm": "currently",
     "w": "with",
     "rn": "currently",
 }
@@ -105,6 +111,10 @@ def word(text: str, beside: Token) -> Token:
     return Token(text, text.lower(), beside.start, beside.start, lemma=lemma, form=form)
 
 
+def implied(text: str, beside: Token) -> list[Token]:
+    return [replace(word(piece, beside), kind=Kind.WORD if piece.isalpha() else Kind.MARK) for piece in text.split()]
+
+
 def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
     sentence = text[start:end]
     dates = _dates(sentence, anchor)
@@ -123,6 +133,8 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if token.low == "one" and after.plain and before.low not in ("this", "that", "the", "no", "which", "a"):
             token.kind = Kind.NUMBER
+        elif before.lemma == "be" and token.low.endswith("ing") and token.plain and after.low in _ARTICLES:
+            token.form = Form.GERUND  # a verb that is not listed
     for at, token in enumerate(tokens):
         opening = at == 0 or tokens[at - 1].low in (":", "-", "—", "–")
         if token.capital and (opening or token.text.isupper()) and token.low not in ("us", "it", "go"):
@@ -144,6 +156,8 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
                 and token.low != "new"
                 and token.low not in WORDS["openers"]
             )
+        if token.capital and opening and _is_common_noun(tokens, at):
+            token.capital = False
         if token.capital:
             token.form = NO_FORM
     return tokens
@@ -175,7 +189,7 @@ def _read(text: str, kind: Kind, start: int, end: int) -> list[Token]:
     for piece in pieces:
         low = piece.lower()
         kind = Kind.WORD
-        if low in _NUMBER_WORDS:
+        if low in _NUMBER_WORDS or re.fullmatch(r"\d+-\d+", low):
             kind = Kind.NUMBER
         elif not low.isalpha() and re.search(r"[\d_./+#]", low):
             kind = Kind.CODE
@@ -198,10 +212,16 @@ def _settle_apostrophes(tokens: list[Token]) -> None:
             continue
         after = next((t for t in tokens[at + 1 :] if t.low not in ADVERBS), tokens[-1])
         verbal = after.form & (Form.PARTICIPLE | Form.GERUND) and not after.form & Form.BASE and not after.capital
-        if tokens[at - 1].low in FUNCTION_WORDS or (not after.plain and after.kind is not Kind.MARK):
+        if (
+            tokens[at - 1].low in FUNCTION_WORDS
+            or tokens[at - 1].low in ("name", "title", "number")
+            or (not after.plain and after.kind is not Kind.MARK)
+        ):
             pass
         elif after.kind is Kind.WORD and not (
-            verbal or (after.capital and not tokens[at - 1].capital) or after.low in ("allergic", "due")
+            verbal
+            or (after.capital and not tokens[at - 1].capital)
+            or after.low in ("allergic", "due", "gone", "done", "dead", "fine")
         ):
             continue
         perfect = after.form & Form.PARTICIPLE and after.lemma not in (
@@ -244,3 +264,12 @@ def spell(tokens: Tokens) -> str:
 
 def join_words(words: Sequence[str]) -> str:
     return "".join(text if text in (",", "'s", "%") else f" {text}" for text in words).strip()
+
+
+def _is_common_noun(tokens: list[Token], at: int) -> bool:
+    """ "Team lunch" and "Gate code" owe their capital to the start of the sentence."""
+    return (
+        tokens[at].text.istitle()
+        and tokens[at].low in WORDS["common openers"]
+        and not any(t.capital for t in tokens[at + 1 : at + 2])
+    )

@@ -29,8 +29,8 @@ class Verb(Struct, kw_only=True):
 
 _EXPECTED = {"be": Form.GERUND | Form.PARTICIPLE, "have": Form.PARTICIPLE, "do": Form.BASE, "get": Form.PARTICIPLE}
 _STARTING = {"start", "start to", "begin", "begin to", "take up", "switch to", "go back to", "move to", "get into"}
-_STOPPING = {"stop", "quit", "give up", "give up on", "have to stop", "have to quit", "have to give up"}
-_TRANSPARENT = {"end up", "manage to", "get to", "keep", "continue to", "tend to", "have to", "go ahead and"}
+_STOPPING = {"stop", "quit", "give up", "give up on", "have to stop", "have to quit", "have to give up", "finish with"}
+_TRANSPARENT = {"end up", "manage to", "get to", "keep", "continue to", "tend to", "have to", "go ahead and", "come to"}
 
 
 def read_verb(tokens: Tokens, at: int, expected: Form) -> Verb | None:
@@ -114,12 +114,22 @@ def _folds(phrase: str, second: Token, verb: Verb, has_object: bool) -> bool:
         if second.lemma in ("work", "train", "dance") and not has_object:
             return False
         verb.tense, verb.progressive = Tense.FUTURE, False
+    elif phrase == "take up" and not has_object:
+        return False  # "rowing" is the thing taken up
     elif done and phrase in _STARTING | _STOPPING:
         verb.tense, verb.shifted, verb.negated = Tense.PRESENT, True, phrase in _STOPPING
-    elif phrase == "have to" and verb.negated:
+    elif (phrase == "have to" and verb.negated) or (
+        phrase == "have to" and second.lemma == "be" and verb.tense is Tense.PRESENT and not has_object
+    ):
         return False
+    elif phrase == "have to" and done:  # "had to withdraw" says that it was done
+        verb.tense = Tense.PAST
+    elif phrase == "come to":
+        if not (done and second.lemma in ("prefer", "like", "love", "enjoy", "hate", "dislike")):
+            return False
+        verb.tense, verb.shifted = Tense.PRESENT, True
     elif phrase == "try to" and verb.progressive:
         return second.lemma == "learn"
     else:
-        return phrase in _TRANSPARENT and (done or phrase != "have to")
+        return phrase in _TRANSPARENT and (done or phrase != "have to" or second.lemma == "be")
     return True

@@ -21,7 +21,7 @@ _AGREEING = {"am": "is", "are": "is", "were": "was"}
 _TELLING = frozenset(
     {"always", "usually", "often", "sometimes", "mostly", "rarely", "occasionally", "only", "severely"}
 )
-_PARTICLES = frozenset({"up", "out", "off", "down", "away", "back"})
+_PARTICLES = frozenset({"up", "out", "off", "down", "away", "back", "forward"})
 _LONGEST = 24
 
 
@@ -72,6 +72,7 @@ def phrase(tokens: Tokens, lean: Lean = Lean.FUTURE, verbatim: bool = False) -> 
             words.append(f"{token.text} ({mention.label})")
         else:
             governed = bool(words) and words[-1] in (PREPOSITIONS - _PARTICLES - {"on", "in"}) | {"of"}
+            governed |= bool(words) and words[-1] in ("the", "their", "a")  # "their 10 March meeting"
             if words and words[-1] in ("on", "in"):
                 words.pop()
             if not governed and not mention.label.startswith("around"):

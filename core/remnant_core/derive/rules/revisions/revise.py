@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from remnant_core.derive.rules.beliefs import Belief, Beliefs
+from remnant_core.derive.rules.beliefs import Belief, Beliefs, belief_of
 from remnant_core.derive.rules.findings import Finding, stated
 from remnant_core.derive.rules.frames.people import relation_slot
 from remnant_core.derive.rules.grammar.clause import Clause
@@ -10,6 +10,8 @@ from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, lows
 from remnant_core.derive.rules.grammar.wording import phrase, retell, standalone
 from remnant_core.derive.rules.revisions.endings import endings
+from remnant_core.derive.rules.revisions.said import NO_TOPIC
+from remnant_core.derive.rules.revisions.successions import successor, traded
 from remnant_core.derive.rules.revisions.swaps import superseded
 from remnant_core.facts.model import FactType
 
@@ -21,17 +23,16 @@ def revise(clause: Clause, findings: list[Finding], known: Beliefs) -> list[Find
     beliefs = known.about(_concerned(clause), clause.said_at)
     if not beliefs:
         return findings
+    if arrived := list(successor(clause, beliefs)):
+        return arrived
+    findings = [_reworded(finding, clause, beliefs) for finding in findings]
     asserted = {finding.claim for finding in findings}
+    others = [belief for belief in beliefs if belief.claim not in asserted]
     if ends := tuple(claim for claim in endings(clause, beliefs) if claim not in asserted):
         findings = [Finding(ends=ends), *findings]
-    old = superseded(clause, findings, [belief for belief in beliefs if belief.claim not in asserted])
-    if (
-        old is None
-        and ends
-        and not any(finding.claim for finding in findings)
-        and clause.says("switch", "swap", "replace", "change", "move", "trade")
-        and clause.after("to", "for", "with")
-    ):
+    old = traded(clause, others) or superseded(clause, findings, others)
+    swapped = clause.says("switch", "swap", "replace", "change", "move", "trade") and clause.after("to", "for", "with")
+    if old is None and ends and swapped and not any(finding.claim for finding in findings):
         old = next(belief for belief in beliefs if belief.claim == ends[0])
     if old is None:
         return findings
@@ -41,6 +42,25 @@ def revise(clause: Clause, findings: list[Finding], known: Beliefs) -> list[Find
     if len(clause.tokens) > _LONGEST_UPDATE:
         return findings
     return [*(finding for finding in findings if finding.claim is None), _update(clause, old)]
+
+
+def _reworded(finding: Finding, clause: Clause, beliefs: list[Belief]) -> Finding:
+    """A known claim with another figure or manner would be taken for a repeat, so it gets a value of its own."""
+    old = next((belief for belief in beliefs if belief.claim == finding.claim), None)
+    if old is None or finding.one:
+        return finding
+    new = belief_of(old.claim, finding.text, finding.kind, clause.said_at)
+    shapes = (old.figures.keys() & new.figures.keys()) - {"code"} - (set() if clause.changed else {"date", "clock"})
+    differing = {figure for shape in shapes for figure in new.figures[shape] - old.figures[shape]}
+    gained, lost = new.topic - old.topic - NO_TOPIC, old.topic - new.topic - NO_TOPIC
+    if clause.changed and gained and lost and finding.kind in (FactType.INSTRUCTION, FactType.PREFERENCE):
+        differing |= gained
+    elif gained and lost:
+        return finding
+    if not differing or clause.additional:
+        return finding
+    claim = replace(old.claim, object=" ".join([old.claim.object or "", *sorted(differing)]))
+    return replace(finding, claim=claim, ends=(*finding.ends, old.claim))
 
 
 def _under_their_name(finding: Finding, clause: Clause, known: Beliefs) -> Finding:
@@ -64,8 +84,10 @@ def _concerned(clause: Clause) -> list[str]:
     if subject.sort is Sort.PERSON:
         return [subject.key, *ours] if _reaches_us(clause) else [subject.key]
     if subject.sort is Sort.NAME:  # it may be the very thing that is over, or a plain noun that opens the sentence
-        is_topic = not clause.object or clause.says("be", "approve")
-        return [subject.key, *ours] if is_topic or _reaches_us(clause) else [subject.key]
+        is_topic = not clause.object or clause.says(
+            "be", "approve", "go", "replace", "supersede", "give", "look", "work"
+        )
+        return [subject.key, *ours] if is_topic or clause.says("hand") or _reaches_us(clause) else [subject.key]
     if subject.sort is Sort.THING and subject.owner and not subject.owner.speaks:
         return [subject.owner.key]
     if subject.sort is not Sort.UNKNOWN or _reaches_us(clause):
@@ -75,7 +97,7 @@ def _concerned(clause: Clause) -> list[str]:
     if words == ["you"]:
         return ours if clause.verb.modal or clause.verb.negated else []
     others = not words and lows(clause.tokens)[0] in ("a", "an", "one", "some", "his", "her", "their", "your")
-    return ours if words in ([], ["it"], ["everything"]) and not others else []
+    return ours if words in ([], ["it"], ["everything"], ["that"]) and not others else []
 
 
 def _reaches_us(clause: Clause) -> bool:
@@ -90,6 +112,11 @@ def _update(clause: Clause, old: Belief) -> Finding:
         and clause.subject.label
         and not clause.imperative
         and len(standalone(clause)) == len(clause.rest)
+        and all(
+            token in clause.rest or not token.plain
+            for token in clause.tokens
+            if token.start >= clause.verb_words[-1].end
+        )
     )
     said = phrase(
         [
