@@ -75,6 +75,7 @@ def read(text: str, discourse: Discourse, said_at: datetime, known: Beliefs, que
             del readings[before_last:]
         before_last = len(readings)
         discourse.surroundings = frozenset(low for near in said[max(0, at - 1) : at + 2] for low in _cues(near))
+        discourse.sentence_before = said[at - 1] if at else ()
         span = tokens[0].start, max(token.end for token in tokens)
         if question and (statement := completed(question, tokens)):
             readings += _read_sentence(statement, discourse, said_at, known, span)

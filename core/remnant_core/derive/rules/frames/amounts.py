@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from remnant_core.derive.rules.findings import Finding, stated
 from remnant_core.derive.rules.frames.vocabulary import KNOWN
@@ -51,12 +52,14 @@ def amounts(clause: Clause) -> Iterator[Finding]:
         and (is_clock(hour[0]) or hour[0].low.isdigit())
         and len(hour) == 1
     ):
-        action = [t.low for t in clause.rest if t is not hour[0] and t.plain and t.low not in ("day", "morning")]
+        told = takewhile(lambda token: token.low not in ("because of", "due to", "since"), clause.rest)
+        action = [t.low for t in told if t is not hour[0] and t.plain and t.low not in ("day", "morning")]
         if (
             not (clause.verb.progressive and clause.verb.tense is Tense.PRESENT)
             and not (clause.says("be", "have") and clause.particle != "up")
             and not is_vague(clause.object or hour)
             and clause.date is None
+            and not clause.restricted
             and not any(token.capital and token.low.endswith("days") for token in clause.sentence)
         ):
             verb = "wake" if clause.says("get", "be") and clause.particle == "up" else clause.verb.lemma

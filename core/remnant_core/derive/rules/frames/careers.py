@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
+from remnant_core.derive.rules.frames.people import relation
 from remnant_core.derive.rules.frames.posts import (
     EMPLOYER_SLOTS,
     SHIFTS,
@@ -168,12 +169,16 @@ def done_to(clause: Clause) -> Iterator[Finding]:
         clause.verb.lemma in _DISMISSED and (not clause.says("lay") or clause.has("off")) and not clause.has("up")
     ) or lows(named) in (["redundant"], ["go"]):
         yield ended(who, ["works_at"], canonical(employer) if employer and passive else None)
+    elif clause.says("take") and (shift := SHIFTS.get("".join(lows(bare(clause.after("off")))[:1]))):
+        yield ended(who, ["work_shift"], shift)
     elif clause.says("make", "name", "appoint") and is_occupation(named):
         yield from occupation(who, named)
     elif clause.says("move", "transfer", "reassign", "put", "switch"):
         target = clause.after("to", "on", "onto")
         if shift := SHIFTS.get("".join(lows(bare(target))[:1])):
             yield stated(who, "work_shift", shift, sentence(who.label, "works the", shift, "shift"), one=True)
+        elif clause.has("under") and is_name(boss := clause.after("under")):
+            yield relation(who, ("manager",), spell(boss))
         elif not passive:
             yield from team_joined(clause, target, who)
 

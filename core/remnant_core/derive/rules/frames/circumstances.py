@@ -49,7 +49,7 @@ def circumstances(clause: Clause) -> Iterator[Finding]:
             yield stated(who, noun, spell(name), sentence(f"{who.label}'s", noun, "is", spell(name)), one=True)
         else:
             yield relation(who, (noun,), spell(name))
-    elif around & KNOWN["prospects"]:
+    elif around & KNOWN["prospects"] or (around & {"office", "offices"} and not around & KNOWN["hirings"]):
         return
     elif (
         clause.says(*_ARRIVING)

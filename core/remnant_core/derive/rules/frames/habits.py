@@ -96,6 +96,8 @@ def habits(clause: Clause) -> Iterator[Finding]:
                 yield stated(
                     who, f"not_{predicate}", value, retell(clause, item), FactType.CONSTRAINT, ends=ends, importance=0.7
                 )
+            elif clause.after("at", "in", "with", "on", "after", "before", "during") and things and not preposition:
+                continue  # "I don't speak Dutch at work any more"
             elif who.sole and (clause.ceased or len(clause.groups) == 1 + bool(preposition)) and not frequency:
                 yield Finding(ends=ends)
         elif frequency:

@@ -12,6 +12,7 @@ from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
 from remnant_core.derive.rules.grammar.verbs import Tense
 from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence
+from remnant_core.text.periods import Grain
 
 _SLOTS = ("lives_in", "lives_in_country")
 _STREETS = frozenset(
@@ -73,6 +74,9 @@ def home(clause: Clause) -> Iterator[Finding]:
         and is_place(bare(clause.object)[:-1])
     ):
         yield from residence(who, bare(clause.object)[:-1], moved=clause.changed)
+    elif clause.says("buy") and clause.news and head(clause.object) in ("house", "flat", "place", "home"):
+        if clause.discourse.surroundings & {"moved", "live", "living", "unpacking"} and not clause.additional:
+            yield from residence(who, place_of(clause, clause.after("in")), moved=True)
     elif clause.says("call") and clause.holds and lows(clause.object)[-1:] == ["home"]:
         yield from residence(who, place_of(clause, clause.object[:-1]), moved=False)
     elif (
@@ -88,7 +92,7 @@ def home(clause: Clause) -> Iterator[Finding]:
     elif (
         clause.says("have", "rent")
         and clause.holds
-        and head(clause.object) in KNOWN["dwellings"]
+        and head(clause.object).replace("bedroom", "bed").rpartition("-")[2] in KNOWN["dwellings"] | {"bed"}
         and not clause.additional
     ) and (clause.says("rent") or clause.changed):
         yield from residence(who, place_of(clause, clause.after("in")), moved=False)
@@ -235,4 +239,12 @@ def _has_settled(clause: Clause) -> bool:
         and not clause.dated
         and not clause.has("for", "on", "with")
     )
+    since = next((words[0] for word, words in clause.groups if word == "since" and words and words[0].dates), None)
+    if (
+        since
+        and clause.verb.tense is Tense.PERFECT
+        and not clause.has("for", "on", "with")
+        and not around & KNOWN["prospects"]
+    ):
+        return all(date.grain in (Grain.MONTH, Grain.YEAR) for date in since.dates.values())
     return bool(resident or clause.words & {"for good", "permanently", "these days", "nowadays", "full-time"})

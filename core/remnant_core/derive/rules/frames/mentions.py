@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from remnant_core.derive.rules.findings import Finding, ended
+from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.home import residence
 from remnant_core.derive.rules.frames.people import relation_slot
 from remnant_core.derive.rules.frames.posts import employment, occupation
@@ -12,6 +12,7 @@ from remnant_core.derive.rules.grammar.phrases import attachments, canonical, co
 from remnant_core.derive.rules.grammar.referents import Referent
 from remnant_core.derive.rules.grammar.tokens import Token, Tokens, lows, spell
 from remnant_core.derive.rules.grammar.verbs import read_verb
+from remnant_core.derive.rules.grammar.wording import sentence as sentence_of
 
 # With any of these in the sentence, the new job or home may be only in prospect, or long past.
 _IN_DOUBT = KNOWN["in doubt"]
@@ -20,6 +21,7 @@ _IN_DOUBT = KNOWN["in doubt"]
 def taken_for_granted(sentence: Tokens, writer: Referent) -> Iterator[Finding]:
     words = lows(sentence)
     yield from _former(sentence, writer)
+    yield from _had(sentence, writer)
     if "move" in words:
         yield from residence(writer, _move_made(sentence), moved=True)
     if not {"new", "first"} & set(words):
@@ -58,6 +60,23 @@ def _former(sentence: Tokens, writer: Referent) -> Iterator[Finding]:
                 yield ended(writer, ["works_at"], canonical(name))
             elif name and noun in WORDS["sole relations"] and token.low != "old":
                 yield ended(writer, [relation_slot((noun,))], spell(name))
+
+
+def _had(sentence: Tokens, writer: Referent) -> Iterator[Finding]:
+    """Whoever says "my boyfriend" is not single, and "my new iPhone" takes the place of the last phone."""
+    words = lows(sentence)
+    if _IN_DOUBT.intersection(words) or MODALS.intersection(words) or WORDS["reporting"].intersection(words):
+        return
+    for at in (at for at, low in enumerate(words[:-2]) if low == "my"):
+        new = words[at + 1] == "new"
+        if words[at + 1 + new] in ("boyfriend", "girlfriend", "fiance", "fiancé", "fiancee", "fiancée"):
+            lasting = not {"up", "dumped", "left", "was", "ex", "single"}.intersection(words)
+            yield from [ended(writer, ["marital_status"], "single")] * (lasting and (new or words[at + 2] == "and"))
+        elif new and kind_of(device := leading_name(sentence[at + 2 :])) == "phone":
+            accessory = any(token.plain for token in sentence[at + 2 + len(device) :][:1])
+            if not accessory:
+                text = sentence_of(writer.label, "uses", spell(device))
+                yield stated(writer, "uses_phone", spell(device), text, ends=ended(writer, ["uses_phone"]).ends)
 
 
 def _move_made(sentence: Tokens) -> Tokens:

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.duties import duties
+from remnant_core.derive.rules.frames.home import home
 from remnant_core.derive.rules.frames.vocabulary import KNOWN, is_occupation
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import RELATIONS, WORDS, singular
-from remnant_core.derive.rules.grammar.phrases import bare, conjuncts, head, is_name, leading_name
+from remnant_core.derive.rules.grammar.phrases import bare, canonical, conjuncts, head, is_name, leading_name
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell, word
 from remnant_core.derive.rules.grammar.wording import retell, sentence
@@ -59,8 +60,8 @@ def people(clause: Clause) -> Iterator[Finding]:
         ):
             yield stated(who, "died", "yes", retell(clause), FactType.EVENT, ends=_loss(clause, who), importance=0.9)
     elif (
-        clause.says("take", "replace", "step")
-        and clause.news
+        clause.says("take", "replace", "step", "succeed")
+        and (clause.news or (clause.holds and clause.verb.progressive and clause.has("over") and not clause.dated))
         and who.sort is Sort.NAME
         and (post := clause.after("as"))
     ):
@@ -79,6 +80,10 @@ def people(clause: Clause) -> Iterator[Finding]:
         yield ended(clause.discourse.writer, ["partner"], spell(other))
     elif clause.news and who.noun[-1:] in (("baby",), ("daughter",), ("son",)) and clause.says("arrive", "bear"):
         yield ended(clause.discourse.writer, ["is"], "pregnant")
+    elif clause.news and clause.says("move") and clause.particle == "out" and who.sort in (Sort.PERSON, Sort.NAME):
+        writer = clause.discourse.writer
+        yield ended(writer, ["lives_with", "roommate"], who.name or canonical(clause.subject_words))
+        yield from home(clause)
     elif not who.animate:
         return
     elif (
@@ -109,7 +114,7 @@ def people(clause: Clause) -> Iterator[Finding]:
             who, "marital_status", "married", sentence(who.label, "is married"), FactType.RELATIONSHIP, one=True
         )
     elif clause.news and (
-        (clause.says("break", "split") and clause.particle == "up")
+        (clause.says("break", "split") and clause.particle == "up" and not clause.after("up"))
         or (clause.says("divorce") and what)
         or (clause.says("dump") and lows(what) == ["me"])
     ):
@@ -174,7 +179,7 @@ def _equated(clause: Clause) -> Iterator[Finding]:
     if subject.noun == ("name",) and subject.owner and subject.owner.sort is Sort.PERSON:
         subject = subject.owner
     if subject.sort is Sort.NAME and what and what[0].low in ("my", "our", "the"):
-        named = [replace(word(subject.key, what[0]), capital=True)]  # "he" may stand for the name
+        named: Tokens = [replace(word(subject.key, what[0]), capital=True)]  # "he" may stand for the name
         role, names = clause.discourse.resolve(what), [named]
         if what[0].low == "the" and clause.has("at", "of", "for", "on"):
             return

@@ -116,7 +116,19 @@ def is_company(clause: Clause, words: Tokens) -> bool:
 
 def school_in(clause: Clause) -> Tokens:
     words = leading_name(clause.after("at", "to") or clause.object)
-    academic = {"university", "college", "school", "uni", "institute", "academy", "state"}.intersection(lows(words))
+    academic = {
+        "university",
+        "college",
+        "school",
+        "uni",
+        "institute",
+        "academy",
+        "state",
+        "primary",
+        "nursery",
+        "elementary",
+        "high",
+    }.intersection(lows(words))
     return (
         words
         if is_name(words) and (academic or clause.says("study", "be")) and (clause.has("at", "to") or academic)

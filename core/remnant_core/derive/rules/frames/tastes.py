@@ -20,6 +20,7 @@ _FOND = KNOWN["fond"]
 _AVERSE = KNOWN["averse"]
 _WON_OVER = KNOWN["won over"]
 _PUT_OFF = KNOWN["put off"]
+_FAVOURITES = {"favourite", "favourites", "favorite", "favorites"}
 _LIGHT_VERBS = ("playing", "eating", "drinking", "going", "doing", "watching", "listening", "to", "using")
 
 
@@ -34,6 +35,12 @@ def tastes(clause: Clause) -> Iterator[Finding]:
         writer, value = clause.discourse.writer, _value(clause.subject_words)
         text = sentence(writer.label, "has come to like", phrase(clause.subject_words))
         yield stated(writer, "likes", value, text, FactType.PREFERENCE, ends=[Claim(writer.key, "dislikes", value)])
+    if clause.says("be", "become") and (clause.holds or clause.news) and clause.words & _FAVOURITES:
+        among = lows(clause.object)[:3] == ["one", "of", "my"]
+        if among and not is_vague(clause.subject_words):
+            writer, value = clause.discourse.writer, _value(clause.subject_words)
+            text = sentence(writer.label, "likes", phrase(clause.subject_words))
+            yield stated(writer, "likes", value, text, FactType.PREFERENCE, ends=[Claim(writer.key, "dislikes", value)])
     if not who.animate or clause.imperative or (clause.implied and not clause.changed):
         return
     verb, rest = clause.verb, standalone(clause)
@@ -65,6 +72,8 @@ def tastes(clause: Clause) -> Iterator[Finding]:
         clause.says("get") and (is_name(thing) or thing[0].low in ("a", "an", "the"))
     ):
         yield from _taste(clause, thing, clause.news, False, liked=True)
+    elif lows(clause.after("with"))[:1] == ["my"]:
+        return  # "I'm done with my coffee"
     elif (thing := _after(clause, rest, _PUT_OFF)) is not None and (clause.news or (clause.holds and verb.passive)):
         yield from _taste(clause, thing, False, True, liked=True)
 

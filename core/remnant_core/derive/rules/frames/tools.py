@@ -21,6 +21,7 @@ from remnant_core.derive.rules.grammar.phrases import (
 )
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
+from remnant_core.derive.rules.grammar.verbs import Tense
 from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence
 
 _SWITCHING = KNOWN["switching verbs"]
@@ -60,6 +61,8 @@ def tools(clause: Clause) -> Iterator[Finding]:
         yield from _runs_on(clause)
     elif not who.animate or clause.imperative:
         return
+    elif clause.says("bank") and clause.holds and is_name(bank := clause.after("with", "at")):
+        yield from using(clause, who, bank, clause.changed, kind="bank")
     elif clause.says("use", "drive") or (clause.says(*_USING) and _known_tool(clause)):
         yield from _uses(clause)
     elif clause.news and clause.says("rebuild", "rewrite") and kind_of(tool := clause.after("in", "with", "on")):
@@ -85,7 +88,7 @@ def _known_tool(clause: Clause) -> Tokens:
             clause.after("on", "in", "with", "to", "via", "through"),
             clause.object if clause.says("run", "write") else (),
         ]
-    return next((words for words in candidates if kind_of(words) and not is_place(words)), ())
+    return next((words for words in candidates if kind_of(words) and (clause.says("bank") or not is_place(words))), ())
 
 
 def _uses(clause: Clause) -> Iterator[Finding]:
@@ -99,7 +102,7 @@ def _uses(clause: Clause) -> Iterator[Finding]:
         if not clause.says("be")
         else ()
     )
-    if clause.verb.passive or (clause.says("drive") and not (things and things[0].low in ("a", "an"))):
+    if clause.verb.passive or (clause.says("drive") and (clause.has("for") or lows(things)[:1] not in (["a"], ["an"]))):
         return
     instead = (
         (clause.changed and not clause.verb.shifted) or clause.says("drive") or clause.has("instead of", "rather than")
@@ -163,6 +166,8 @@ def _switched(clause: Clause) -> Iterator[Finding]:
         and head(thing) not in ("subscription", "membership", "account")
     ):
         return
+    elif clause.says("remove", "delete", "uninstall") and lows(clause.after("from"))[:1] == ["my"]:
+        return  # from one machine
     elif clause.says(*_DROPPING) or (clause.says("get") and lows(thing)[:2] == ["rid", "of"]):
         old = thing[2:] if clause.says("get") else thing or clause.after("out")
         if head(old) in ("subscription", "membership", "account") and not is_vague(old):
@@ -224,7 +229,8 @@ def _runs_on(clause: Clause) -> Iterator[Finding]:
         subject.noun[-1] if subject.noun[0] in ("main", "primary", "default", "daily") else "", ""
     )
     tool: Tokens = ()
-    if (clause.says("be") and named and (kind_of(clause.object) or is_name(clause.object))) or (
+    whole = subject.noun[-1] in KNOWN["software"] and kind_of(clause.object)  # "the backend is Flask"
+    if (clause.says("be") and (whole or (named and (kind_of(clause.object) or is_name(clause.object))))) or (
         clause.says("use", "run") and kind_of(clause.object)
     ):
         tool = clause.object
@@ -256,12 +262,21 @@ def _runs_on(clause: Clause) -> Iterator[Finding]:
     moved = clause.news and clause.says("rewrite", *_SWITCHING)
     if clause.over:
         yield dropping(subject.owner, tool)
-    elif clause.holds or moved:
+    elif clause.holds or moved or (clause.verb.tense is Tense.FUTURE and _is_reversal(clause)):
+        moved = moved or not clause.holds
         owner = subject.owner
-        direct = tool is clause.object and clause.says("be")
+        direct = tool is clause.object and clause.says("be") and bool(named)
         kind = kind_of(tool) or named
         purpose = () if direct else clause.subject_words
         for finding in using(clause, owner, tool, direct or moved or clause.changed, purpose, kind):
             yield finding if moved else Finding(finding.claim, retell(clause), finding.kind, ends=finding.ends)
+        if tool is clause.object and kind_of(beside := clause.after("with", "on")) not in ("", kind):
+            yield from using(clause, owner, beside, False)
         if old := clause.after("from", "instead of", "off"):
             yield dropping(owner, conjuncts(old)[0])
+
+
+def _is_reversal(clause: Clause) -> bool:
+    """What "will be" is decided, where it is told as a change of mind."""
+    cues = clause.discourse.surroundings & {"reversed", "decided", "decision", "minds", "instead", "overruled"}
+    return bool(cues) and not clause.verb.negated

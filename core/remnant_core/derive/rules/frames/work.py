@@ -105,6 +105,8 @@ def _works(clause: Clause) -> Iterator[Finding]:
         return
     yield from post_held(clause, employer, role)
     yield from team_joined(clause, clause.after("on", "in"))
+    if employer and (shift := SHIFTS.get("".join(lows(clause.object)), "")):
+        yield stated(who, "work_shift", shift, sentence(who.label, "works the", shift, "shift"), one=True)
     if clause.says("teach") and not is_vague(clause.object):
         yield stated(who, "teaches", canonical(clause.object), sentence(who.label, "teaches", phrase(clause.object)))
     elif employer or role:

@@ -73,6 +73,8 @@ def completed(question: Tokens, answer: list[Token]) -> list[Token] | None:
             return [*said("I", "work", "as"), *value]
         case ["what", "should" | "shall" | "can", "i", "call", "you"]:
             return [*said("call", "me"), *value]
+        case ["what" | "which", "city" | "town" | "country", "are", "you", "in"]:
+            return [*said("I", "live", *["in"] * (not placed)), *value]
         case ["how", "old", "are", "you"]:
             return [*said("I", "am"), *value]
         case ["what" | "who" | "when", "is" | "are", "your", *_]:

@@ -147,7 +147,8 @@ def _wonders(tokens: Tokens) -> bool:
 def _is_courtesy(tokens: Tokens) -> bool:
     """ "If that helps" and "in case you need it" set no condition on what they follow."""
     words = lows(tokens)
-    return words[0] in ("you", "anyone", "that", "it") and not _COURTESIES.isdisjoint(words[1:4])
+    asked_for = words[-3:-1] in (["needs", "it"], ["need", "it"])
+    return asked_for or (words[0] in ("you", "anyone", "that", "it") and not _COURTESIES.isdisjoint(words[1:4]))
 
 
 def _vouches(tokens: Tokens) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from remnant_core.derive.rules.grammar.lexicon import WORDS
 from remnant_core.derive.rules.grammar.referents import Discourse, Referent
-from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens
+from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense, Verb
 from remnant_core.text.dates import DateMention, Lean
 from remnant_core.text.periods import Grain
@@ -106,7 +106,16 @@ class Clause(Struct, kw_only=True):
 
     @property
     def additional(self) -> bool:
-        return bool(self.words & WORDS["also"] or self.words & {"another", "second", "side", "alongside", "sometimes"})
+        return self.restricted or bool(
+            self.words & WORDS["also"] or self.words & {"another", "second", "side", "alongside", "sometimes"}
+        )
+
+    @property
+    def restricted(self) -> bool:
+        """ "At home I'm the cook", "on Sundays I get up at nine": it holds only there, or only then."""
+        first, second = lows([*self.tokens, *self.tokens])[:2]
+        days = second.endswith(("days", "weekends", "holiday", "vacation"))
+        return (first == "on" and days) or (first == "at" and second in ("home", "weekends"))
 
     @property
     def passing(self) -> bool:

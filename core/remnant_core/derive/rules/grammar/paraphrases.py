@@ -13,6 +13,8 @@ from remnant_core.derive.rules.grammar.verbs import Tense
 
 _BREAKS = (",", ";", ":", "-", "—", "–", "but", "so")
 _SUCCEEDING = ("replace", "overtake", "supersede")
+_COMPARED = {"longer", "shorter", "short", "long", "simpler", "plainer", "brief", "concise", "detailed", "fuller"}
+_GROUPS = ("team", "family", "household", "company", "class", "band", "department")
 _ORDERING = ("answers", "replies", "responses", "explanations")
 
 
@@ -133,4 +135,58 @@ def _which(tokens: list[Token]) -> list[Token]:
     return [*tokens[: at - 1], *implied(";", tokens[at]), *moved, *tokens[at + 1 :]]
 
 
-PARAPHRASES = (_which, _missing_i_am, _successor, _rather, _verbless_order, _that_makes)
+def _paired_adjectives(tokens: list[Token]) -> list[Token]:
+    """The comma of "longer, more detailed replies" ends nothing."""
+    words = lows(tokens)
+    commas = {
+        at
+        for at in range(1, len(words) - 2)
+        if words[at] == "," and words[at - 1] in _COMPARED and words[at + 1] in _COMPARED | {"more", "less"}
+    }
+    return [token for at, token in enumerate(tokens) if at not in commas]
+
+
+def _there_are(tokens: list[Token]) -> list[Token]:
+    """ "There are six people on my team" is "my team has six people"."""
+    at, words = skip_openers(tokens, 0), lows(tokens)
+    count = at + 2 + (words[at + 2 : at + 3] == ["now"])
+    if words[at : at + 2] != ["there", "are"] or len(words) < count + 5 or tokens[count].kind is not Kind.NUMBER:
+        return tokens
+    for joint in range(count + 2, min(count + 4, len(words) - 2)):
+        if words[joint] in ("on", "in") and words[joint + 1] in ("my", "our", "the") and words[joint + 2] in _GROUPS:
+            whole = [replace(t, start=tokens[at].start, end=tokens[at].start) for t in tokens[joint + 1 : joint + 3]]
+            counted = implied("people", tokens[joint]) if words[count + 1] == "of" else tokens[count + 1 : joint]
+            has = [*tokens[at + 2 : count], *implied("has", tokens[count]), tokens[count]]
+            return [*tokens[:at], *whole, *has, *counted, *tokens[joint + 3 :]]
+    return tokens
+
+
+def _dated_subject(tokens: list[Token]) -> list[Token]:
+    """In "my goal this year is ..." the date parts the subject from its verb."""
+    for at in range(2, len(tokens) - 2):
+        if tokens[at].low in ("this year", "this month", "this quarter") and tokens[at + 1].low == "is":
+            return [*tokens[: at - (tokens[at - 1].low == "for")], *tokens[at + 1 :]]
+    return tokens
+
+
+def _this_repo(tokens: list[Token]) -> list[Token]:
+    """ "Use tabs in this project" is an order that lasts."""
+    words = lows(tokens)
+    scoped = any(a == "this" and b in ("project", "repo", "codebase") for a, b in pairwise(words))
+    if scoped and words[0] == "use" and "?" not in words and "always" not in words:
+        return [*implied("always", tokens[0]), *tokens]
+    return tokens
+
+
+PARAPHRASES = (
+    _paired_adjectives,
+    _there_are,
+    _dated_subject,
+    _this_repo,
+    _which,
+    _missing_i_am,
+    _successor,
+    _rather,
+    _verbless_order,
+    _that_makes,
+)

@@ -54,6 +54,7 @@ class Discourse:
         self.people: list[Referent] = []  # of the last sentence that named any
         self.thing: Referent | None = None
         self.place: Tokens = ()  # what "here" and "there" stand for
+        self.sentence_before: Tokens = ()
         self.vacancy = ""  # what has just been changed, with its successor not yet named: "dentist"
         self.surroundings: frozenset[str] = frozenset()  # the words of this sentence and those on either side
         self.topics: list[Tokens] = []  # the last clause's phrases, which "it" or a missing object may stand for

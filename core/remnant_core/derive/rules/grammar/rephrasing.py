@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from remnant_core.derive.rules.grammar.idioms import plainly
 from remnant_core.derive.rules.grammar.lexicon import FINITE, PREPOSITIONS, RELATIONS, WORDS, Form
 from remnant_core.derive.rules.grammar.paraphrases import PARAPHRASES
 from remnant_core.derive.rules.grammar.phrases import leading_name
@@ -16,6 +17,7 @@ _PLACES = frozenset({"job", "place", "flat", "house", "home", "apartment", "role
 def rephrased(tokens: list[Token]) -> list[Token]:
     tokens = [token for at, token in enumerate(tokens) if token.low != "." or at == len(tokens) - 1]
     for step in (
+        plainly,
         _polite_order,
         _trailing_request,
         _appositions,

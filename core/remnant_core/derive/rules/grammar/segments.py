@@ -48,6 +48,7 @@ _ALWAYS_LINKS = WORDS["conditions"] | {
     "but",
     "while",
 }
+_NOUNS_TOO = Form.BASE | Form.GERUND
 _LONGEST_SUBJECT = 8
 
 
@@ -100,7 +101,7 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
     ):
         return None
     second = tokens[min(at + 1, len(tokens) - 1)]
-    noun_like = second.plain or second.low in _AUXILIARIES or (second.low in ADVERBS and first.form & Form.BASE)
+    noun_like = second.plain or second.low in _AUXILIARIES or (second.low in ADVERBS and first.form & _NOUNS_TOO)
     if first.form and not noun_like:
         return None
     if (
@@ -163,7 +164,7 @@ def _is_still_the_subject(tokens: Tokens, at: int) -> bool:
     if (
         following
         and tokens[at].form == Form.THIRD
-        and following.low in ("use", "run", "go", "live", "happen", "take", "target", "need")
+        and following.low in ("have", "do", "will", "use", "run", "go", "live", "happen", "take", "target", "need")
     ):
         return True  # "our e2e tests use"
     return bool(

@@ -116,6 +116,8 @@ def _folds(phrase: str, second: Token, verb: Verb, has_object: bool) -> bool:
         verb.tense, verb.progressive = Tense.FUTURE, False
     elif phrase == "take up" and not has_object:
         return False  # "rowing" is the thing taken up
+    elif phrase == "finish":
+        return done and second.lemma in ("move", "relocate", "migrate", "port", "switch", "convert", "upgrade", "pay")
     elif done and phrase in _STARTING | _STOPPING:
         verb.tense, verb.shifted, verb.negated = Tense.PRESENT, True, phrase in _STOPPING
     elif (phrase == "have to" and verb.negated) or (

@@ -6,9 +6,9 @@ from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.beliefs import Belief, stems
 from remnant_core.derive.rules.frames.vocabulary import DEVICES
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import WORDS
+from remnant_core.derive.rules.grammar.lexicon import WORDS, singular
 from remnant_core.derive.rules.grammar.phrases import conjuncts, head, is_name
-from remnant_core.derive.rules.grammar.tokens import Tokens, lows
+from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows
 from remnant_core.derive.rules.revisions.partings import ENDING_CUES, partings
 from remnant_core.derive.rules.revisions.waivers import lifted
 from remnant_core.facts.model import FactType
@@ -54,8 +54,10 @@ def _named(phrase: Tokens, beliefs: list[Belief]) -> list[Belief]:
     if head(phrase) in ("job", "role"):
         beliefs, named = [belief for belief in beliefs if belief.claim.predicate in _WORK], named - {"job", "role"}
     names = stems([token for token in phrase if token.capital])
-    if not named:
+    if not named or _is_part(phrase):
         return []
+    if numbers := {token.low for token in phrase if token.kind is Kind.NUMBER and names}:  # Node 22 is not Node 18
+        beliefs = [belief for belief in beliefs if not belief.figures or numbers & set(lows(belief.tokens))]
     loose = [
         belief
         for belief in beliefs
@@ -78,6 +80,12 @@ def _named(phrase: Tokens, beliefs: list[Belief]) -> list[Belief]:
             if names and names <= belief.value and not named - names - belief.topic - {"gear", "kit", "stuff"}
         ]
     )
+
+
+def _is_part(phrase: Tokens) -> bool:
+    """Finishing a chapter of a book is not finishing the book."""
+    words = lows(phrase)
+    return "of" in words and not ENDING_CUES["parts"].isdisjoint(map(singular, words[: words.index("of")]))
 
 
 def _ends(manner: str, belief: Belief) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
+from remnant_core.derive.rules.frames.vocabulary import KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.phrases import head, is_name, leading_name
 from remnant_core.derive.rules.grammar.referents import Sort
@@ -75,6 +76,8 @@ def _done_with(clause: Clause, first: Tokens, phrases: int) -> Iterator[Parting]
         clause.after("on", "over", "in", "at", "by", "with", "to")
         or (clause.says("drop") and (lows(first)[:1] == ["my"] or clause.has("off")))
     )
+    literal = literal or (clause.says("remove", "delete", "uninstall") and lows(clause.after("from"))[:1] == ["my"])
+    literal = literal or (clause.says("do", "finish") and lows(first)[:1] == ["my"] and head(first) in KNOWN["drinks"])
     unnamed = (lows(first) == ["it"] or not first) and clause.says(*ENDING_CUES["needs no object"])
     for manner in ("parting", "quitting", "halting", "leaving", "tiring", "finishing"):
         somewhere = manner == "leaving" and clause.after("at", "in", "on") and phrases > 1
@@ -87,6 +90,8 @@ def _done_with(clause: Clause, first: Tokens, phrases: int) -> Iterator[Parting]
         yield "quitting", [token for token in clause.object if token.low not in ("lapse", "expire", "go", "aside")]
     if clause.says("lose") and clause.subject.speaks and not clause.after("for", "in", "at", "on") and is_name(first):
         yield "dismissing" if clause.has("as") else "mourning", first
+    if clause.says("lose") and head(first) in ("account", "contract") and clause.subject.speaks:
+        yield "dismissing", [token for token in first if token.capital]
     if clause.says("hand") and clause.has("to") and not clause.object:
         yield "dismissing", clause.subject_words
     if clause.says("let") and words[-1:] == ["go"]:

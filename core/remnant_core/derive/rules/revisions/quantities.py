@@ -5,6 +5,7 @@ import re
 from remnant_core.derive.rules.beliefs import Belief, stems
 from remnant_core.derive.rules.frames.vocabulary import KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
+from remnant_core.derive.rules.grammar.figures import figures
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind
 from remnant_core.derive.rules.revisions.said import CUES, NO_TOPIC, Said
@@ -49,6 +50,15 @@ def new_figure(said: Said, belief: Belief) -> int:
     return 2 * len(shared) + 3 * recalled
 
 
+def new_frequency(said: Said, belief: Belief) -> int:
+    """ "We've gone to weekly releases"."""
+    if not belief.claim.predicate.startswith("frequency of"):
+        return 0
+    often = said.clause.words & {"daily", "weekly", "fortnightly", "monthly", "quarterly"} - belief.topic
+    activity = belief.worded - belief.value - NO_TOPIC - {"team"}
+    return 2 * bool(often and activity and activity == said.topic - often)
+
+
 def restated_figure(said: Said, belief: Belief) -> int:
     """With no word of change, only the very same statement gives a new figure. A second date may be a second event."""
     old, new, clause = belief.figures, said.figures, said.clause
@@ -69,6 +79,8 @@ def _is_a_part(clause: Clause) -> bool:
     """ "Three of the staff are away" and "we spent $900 of the budget" leave the whole as it is."""
     if any(token.kind is Kind.NUMBER for token in clause.subject_words[:1]):
         return True
+    if figures(clause.subject_words) and not figures(clause.rest) and not clause.object:
+        return True  # "Node 22 is out" gives no new value
     threes = zip(clause.rest, clause.rest[1:], clause.rest[2:], strict=False)
     spent = any(a.kind is Kind.NUMBER and b.low == "of" and c.low in ("the", "my", "our") for a, b, c in threes)
     return spent and not clause.has("on", "to") and not clause.says("reach", "hit")

@@ -85,7 +85,7 @@ def _concerned(clause: Clause) -> list[str]:
         return [subject.key, *ours] if _reaches_us(clause) else [subject.key]
     if subject.sort is Sort.NAME:  # it may be the very thing that is over, or a plain noun that opens the sentence
         is_topic = not clause.object or clause.says(
-            "be", "approve", "go", "replace", "supersede", "give", "look", "work"
+            "be", "approve", "go", "replace", "supersede", "give", "look", "work", "take"
         )
         return [subject.key, *ours] if is_topic or clause.says("hand") or _reaches_us(clause) else [subject.key]
     if subject.sort is Sort.THING and subject.owner and not subject.owner.speaks:

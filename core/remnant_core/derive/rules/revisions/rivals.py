@@ -9,6 +9,8 @@ from remnant_core.derive.rules.grammar.tokens import lows
 from remnant_core.derive.rules.revisions.said import CUES, NO_TOPIC, Said, turned
 from remnant_core.facts.model import FactType
 
+_STORES = {"uses_database", "uses_cache", "uses_object_store", "uses_warehouse", "uses_queue"}
+
 
 def new_name(said: Said, belief: Belief) -> int:
     """The same thing is said, with "now" or "instead", of another name or object."""
@@ -55,6 +57,7 @@ def new_tool(said: Said, belief: Belief) -> int:
         or not kind_of(tool)
         or clause.verb.passive
         or belief.claim.predicate == "uses"
+        or {slot, belief.claim.predicate} <= _STORES
         or clause.says("rewrite", "rebuild")
     )
     purpose = belief.worded - belief.names - belief.value - NO_TOPIC - CUES["doing"] - {"team", "decide"}

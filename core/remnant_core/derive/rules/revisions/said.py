@@ -8,6 +8,7 @@ from remnant_core.derive.rules.beliefs import Belief, stems
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.figures import Figures, figures
 from remnant_core.derive.rules.grammar.lexicon import DETERMINERS
+from remnant_core.derive.rules.grammar.phrases import head
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense
@@ -35,10 +36,13 @@ def said_by(clause: Clause) -> Said | None:
         return None
     if verb.passive and clause.subject.speaks and clause.holds and not clause.changed:  # "I'm stressed about ..."
         return None
+    if "average" in lows(clause.subject_words):
+        return None
     nearby = clause.sentence if len(clause.sentence) <= _SHORT_SENTENCE else clause.tokens
     words = lows(nearby)
     cues = (*words, *map(" ".join, pairwise(words)), *(token.lemma for token in nearby if token.lemma != token.low))
     totalled = verb.tense is Tense.PERFECT and "so far" in clause.words
+    totalled |= clause.says("start", "enter") and head(clause.object) in ("grade", "year")
     changes = clause.changed or totalled or not CUES["changes"].isdisjoint(cues) or _is_new(nearby)
     # In the past tense a date tells when it changed, unless it is what it changed to.
     new = figures(clause.tokens, dates_after=("to", "until", "till", "for", "through") if clause.happened else None)

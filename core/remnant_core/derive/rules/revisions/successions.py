@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from remnant_core.derive.rules.beliefs import Belief, stems
 from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.frames.home import residence
+from remnant_core.derive.rules.frames.identity import naming
 from remnant_core.derive.rules.frames.posts import employment
-from remnant_core.derive.rules.frames.vocabulary import KNOWN
+from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import FUNCTION_WORDS
 from remnant_core.derive.rules.grammar.phrases import bare, is_name, is_vague, leading_name
@@ -22,7 +23,8 @@ _ARRIVALS = {"lives_in": ("in",), "works_at": ("at", "with")}
 def traded(clause: Clause, beliefs: list[Belief]) -> Belief | None:
     """The one known fact whose value the clause gives up for another."""
     old, new = _pair(clause)
-    if not clause.news or is_vague(old) or not new or not (named := stems(old)):
+    underway = clause.holds and clause.verb.progressive and not clause.dated and clause.subject.sort is not Sort.SELF
+    if not (clause.news or underway) or is_vague(old) or not new or not (named := stems(old)):
         return None
     matches = [
         b
@@ -44,6 +46,8 @@ def successor(clause: Clause, beliefs: list[Belief]) -> Iterator[Finding]:
         return
     for belief in beliefs:
         predicate = belief.claim.predicate
+        if predicate == "goes_by" and _is_renaming(clause, belief):
+            yield from naming(who, clause.object, predicate)
         if (
             predicate not in _ARRIVALS
             or not {*belief.value, *lows(belief.tokens[4:-1])}.intersection(around)
@@ -68,6 +72,13 @@ def successor(clause: Clause, beliefs: list[Belief]) -> Iterator[Finding]:
             yield from residence(owner, new, moved=True) if predicate == "lives_in" else employment(owner, new)
 
 
+def _is_renaming(clause: Clause, belief: Belief) -> bool:
+    """ "I prefer Samuel now", from someone who went by Sammy."""
+    name, known = clause.object, (belief.claim.object or "").lower()
+    alike = len(name) == 1 and name[0].capital and name[0].low[:2] == known[:2] and not kind_of(name)
+    return alike and clause.says("prefer", "use") and clause.holds and len(clause.groups) == 1
+
+
 def _pair(clause: Clause) -> tuple[Tokens, Tokens]:
     if clause.verb.passive and clause.says("rename") and is_name(clause.object):
         return clause.subject_words, clause.object
@@ -82,4 +93,8 @@ def _pair(clause: Clause) -> tuple[Tokens, Tokens]:
     if clause.says(*_TRADING):
         joints = ("to",) if clause.says("rename", "change") else ("with", "for", "in favor of", "in favour of")
         return clause.object or clause.after("in", "out"), clause.after(*joints)
+    if clause.says("take") and clause.has("over") and is_name(clause.subject_words):
+        return clause.after("from"), clause.subject_words
+    if clause.says("pass", "go", "transfer", "shift") and clause.subject.sort is Sort.THING:
+        return clause.after("from"), leading_name(clause.after("to"))
     return (), ()

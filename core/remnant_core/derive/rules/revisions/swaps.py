@@ -10,9 +10,10 @@ from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.beliefs import Belief
 from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.revisions.quantities import new_figure, restated_figure
+from remnant_core.derive.rules.revisions.quantities import new_figure, new_frequency, restated_figure
 from remnant_core.derive.rules.revisions.rivals import new_choice, new_detail, new_name, new_tool
 from remnant_core.derive.rules.revisions.said import is_another, said_by
+from remnant_core.derive.rules.revisions.sequels import continued
 
 _OWN_FRAMES = ("lives_in", "works_at", "also_works_at", "role", "name", "allergic_to", "dislikes", "not_", "forbids")
 
@@ -29,23 +30,31 @@ def superseded(clause: Clause, findings: list[Finding], beliefs: list[Belief]) -
     shortened = [belief for belief in beliefs if any(belief.claim.predicate.endswith(f" {slot}") for _, slot in slots)]
     if shortened and said.changes:  # "The username is now ..." takes up the one username known.
         return shortened[0] if len(shortened) == 1 else None
-    measures = (new_figure, new_name, new_tool, new_choice, new_detail) if said.changes else (restated_figure,)
-    open_to_it = (
+    measures = (
+        (new_figure, new_frequency, new_name, new_tool, new_choice, new_detail) if said.changes else (restated_figure,)
+    )
+    open_to_it = [
         belief
         for belief in beliefs
         if not belief.claim.predicate.startswith(_OWN_FRAMES) and not is_another(clause, belief)
-    )
+    ]
     scores = [(max(measure(said, belief) for measure in measures), belief) for belief in open_to_it]
     best = sorted((pair for pair in scores if pair[0]), key=lambda pair: -pair[0])[:2]
-    return best[0][1] if len(best) == 1 or (best and best[0][0] > best[1][0]) else None
+    if not best:
+        return continued(clause, open_to_it)
+    return best[0][1] if len(best) == 1 or best[0][0] > best[1][0] else None
 
 
 def _other_version(findings: list[Finding], beliefs: list[Belief]) -> Belief | None:
     """Whoever is on React 18 is no longer on React 17."""
 
     def product(claim: Claim | None) -> tuple[str, ...]:
-        versioned = claim and claim.predicate.startswith("uses") and re.fullmatch(r"(.+) v?[\d.]+", claim.object or "")
-        return (claim.subject, claim.predicate, versioned[1].lower()) if claim and versioned else ()
+        versioned = (
+            claim
+            and claim.predicate.startswith(("uses", "targets", "requires"))
+            and re.fullmatch(r"(.+) v?[\d.]+", claim.object or "")
+        )
+        return (claim.subject.partition("'s ")[0], versioned[1].lower()) if claim and versioned else ()
 
     products = {product(finding.claim) for finding in findings} - {()}
     return next((belief for belief in beliefs if product(belief.claim) in products), None) if products else None
