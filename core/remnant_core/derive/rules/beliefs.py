@@ -50,7 +50,9 @@ def names_in(tokens: Tokens) -> frozenset[str]:
 def stems(tokens: Tokens) -> frozenset[str]:
     """The content words, in a form that inflection does not change."""
     words = (token for token in tokens if token.plain and token.kind in (Kind.WORD, Kind.CODE))
-    bases = (token.lemma if token.lemma not in ("", token.low) else singular(token.low) for token in words)
+    bases = (
+        token.lemma if token.lemma not in ("", token.low) else singular(token.low.removesuffix("'s")) for token in words
+    )
     return frozenset(_KINDRED.get(base, base) for base in bases) - _FRAMING
 
 

@@ -33,7 +33,7 @@ from remnant_core.derive.rules.grammar.referents import Discourse
 from remnant_core.derive.rules.grammar.rephrasing import rephrased
 from remnant_core.derive.rules.grammar.sentences import own_words, sentence_spans
 from remnant_core.derive.rules.grammar.tokens import Token, Tokens, tokenize
-from remnant_core.derive.rules.revisions.revise import revise
+from remnant_core.derive.rules.revisions.revise import aftermath, revise
 from remnant_core.facts.model import FactType
 
 # The first frame that finds anything has the clause, so the narrow ones come first.
@@ -104,10 +104,13 @@ def _read_sentence(
     if not holds_phrase(tokens, _UNREAL):
         granted = (*presupposed(mentioned), *taken_for_granted(tokens, discourse.writer))
         readings = [Reading(finding, *span) for finding in granted]
+    clause = None
     for clause in asserted_clauses(tokens, discourse, said_at):
         frames = _FRAMES if clause.verb.lemma else (circumstances,)
         findings = next((found for frame in frames if (found := list(frame(clause)))), [])
         readings += [Reading(finding, *span, _since(clause, finding)) for finding in revise(clause, findings, known)]
+    if clause and (kept := aftermath(clause, [reading.finding for reading in readings], known)):
+        readings.append(Reading(kept, *span))
     if discourse.thing is last_thing:  # "it" reaches back one sentence
         discourse.thing = None
     discourse.people = mentioned or discourse.people

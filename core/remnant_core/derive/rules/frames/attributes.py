@@ -84,6 +84,8 @@ def attributes(clause: Clause) -> Iterator[Finding]:
             or not clause.groups[1][1]
             or clause.groups[1][0] in ("to", "from", "by", "for", "until", "till", "when", "on")
         )
+        if clause.says("rename") and thing.noun[-1:] == ("account",):
+            thing = replace(thing, noun=(*thing.noun[:-1], "username"), label=f"{thing.label[:-7]}username")
         if thing.sort is Sort.THING and whole and (not clause.imperative or lows(clause.object)[0] in ("my", "our")):
             thing = _narrowed(thing, clause.after("for") if clause.has("to") else ())
             yield from _cancelled(thing) if clause.says("cancel") else _changed(clause, thing)
@@ -237,7 +239,7 @@ def _valued(
         not owner
         or not value
         or (_PAST & set(thing.noun[:1]) and predicate not in ("last name", "name"))
-        or thing.noun[-1] in _EMPTY
+        or (thing.noun[-1] in _EMPTY and thing.noun[-2:] != ("entry", "point"))
         or len(thing.noun) > 6
     ):
         return

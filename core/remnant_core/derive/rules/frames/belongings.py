@@ -7,7 +7,7 @@ from remnant_core.derive.rules.frames.usage import dropping
 from remnant_core.derive.rules.frames.vocabulary import KNOWN
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import WORDS, singular
-from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head, is_vague
+from remnant_core.derive.rules.grammar.phrases import canonical, conjuncts, head, is_name, is_vague
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import lows
 from remnant_core.derive.rules.grammar.wording import retell
@@ -49,6 +49,7 @@ def belongings(clause: Clause) -> Iterator[Finding]:
         for thing in conjuncts(clause.object):
             lasting = (
                 clause.says("own")
+                or (who.speaks and thing[0].low in ("a", "an") and is_name(thing[1:]))
                 or singular(head(thing)) in _COUNTABLE | KNOWN["belongings"]
                 or head(thing) in KNOWN["belongings"] | KNOWN["ailments"]
             )

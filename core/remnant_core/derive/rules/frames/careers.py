@@ -79,6 +79,9 @@ def joined(clause: Clause) -> Iterator[Finding]:
     ):
         if head(target) == "team":
             yield from team_joined(clause, target)
+        elif head(clause.after("to")) == "office" and is_name(site := bare(clause.after("to"))[:-1]):
+            text = sentence(who.label, "works in the", spell(site), "office")
+            yield stated(who, "work_location", canonical(site), text, one=True)
         elif (
             is_occupation(target)
             and not clause.says("go")

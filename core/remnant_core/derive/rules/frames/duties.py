@@ -3,10 +3,12 @@
 from remnant_core.derive.rules.findings import Finding, stated
 from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.phrases import canonical, is_name, is_vague
+from remnant_core.derive.rules.grammar.phrases import canonical, head, is_name, is_vague
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows, spell
 from remnant_core.derive.rules.grammar.wording import phrase, retell, sentence
 from remnant_core.facts.model import FactType
+
+_IN_CHARGE = ("owner", "lead", "maintainer", "manager", "pm", "contact")
 
 
 def duties(clause: Clause) -> Finding | None:
@@ -30,6 +32,8 @@ def _duty(clause: Clause) -> tuple[Tokens, Tokens]:
         return subject, clause.object if words[:1] in (["the"], ["our"]) else ()
     if clause.holds and clause.says("be") and words[:3] == ["in", "charge", "of"]:
         return subject, clause.groups[1][1][2:]
+    if clause.holds and clause.says("be") and words[:1] == ["the"] and head(clause.object) in _IN_CHARGE:
+        return subject, clause.after("for", "on")
     if clause.holds and clause.says("be") and words[:2] == ["responsible", "for"]:
         return subject, clause.after("for")
     if clause.says("take") and clause.particle == "over" and (clause.news or clause.holds) and not clause.has("as"):

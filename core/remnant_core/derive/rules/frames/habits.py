@@ -173,6 +173,7 @@ def _is_lasting(clause: Clause, things: Tokens) -> bool:
         and not verb.shifted
         and not clause.changed
         and verb.lemma not in _ONGOING
+        and not (clause.says("do") and head(things) in ("master's", "degree", "phd", "mba", "apprenticeship"))
     ):
         return False
     if clause.date is not None and clause.date.since > clause.said_at:
@@ -209,6 +210,11 @@ def _is_lasting(clause: Clause, things: Tokens) -> bool:
                 "train",
                 "yoga",
                 "therapy",
+                "master's",
+                "degree",
+                "phd",
+                "mba",
+                "apprenticeship",
             )
         )
     if clause.particle == "for" and not clause.says("volunteer", "write", "coach"):

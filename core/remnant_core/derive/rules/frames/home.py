@@ -94,7 +94,7 @@ def home(clause: Clause) -> Iterator[Finding]:
         and clause.holds
         and head(clause.object).replace("bedroom", "bed").rpartition("-")[2] in KNOWN["dwellings"] | {"bed"}
         and not clause.additional
-    ) and (clause.says("rent") or clause.changed):
+    ) and (clause.says("rent") or clause.changed or "live" in lows(clause.following)):
         yield from residence(who, place_of(clause, clause.after("in")), moved=False)
 
 

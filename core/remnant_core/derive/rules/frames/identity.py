@@ -59,7 +59,7 @@ def identity(clause: Clause) -> Iterator[Finding]:
         and not clause.verb.negated
     ):
         yield from naming(who, clause.after("called"), "goes_by")
-    elif clause.says("use") and clause.holds and head(what) == "pronouns" and len(what) == 2:
+    elif clause.says("use") and clause.holds and (_are_pronouns(what)):
         yield stated(who, "pronouns", what[0].low, sentence(f"{who.label}'s pronouns are", what[0].low), one=True)
     elif (
         clause.says("be")
@@ -177,6 +177,11 @@ def _is(clause: Clause) -> Iterator[Finding]:
             yield stated(who, "is", canonical(what), retell(clause))
         elif what[0].low != "team" and not any(token.text.isupper() for token in what) and who.key.lower() != noun:
             yield from naming(who, what, "name")
+
+
+def _are_pronouns(what: Tokens) -> bool:
+    spelt_out = len(what) == 1 and what[0].low.startswith(("she/", "he/", "they/"))
+    return spelt_out or (head(what) == "pronouns" and len(what) == 2)
 
 
 def _is_telling(what: Tokens) -> bool:

@@ -99,6 +99,7 @@ def instructions(clause: Clause) -> Iterator[Finding]:
             and (
                 verb in ("speak", "talk", "go", "switch", "stick", "be")
                 or (verb == "use" and "this" not in clause.words)
+                or (verb in _GIVING and rest[0].plain and rest[0].low.endswith("s") and "this" not in clause.words)
             )
         )
     )

@@ -59,7 +59,9 @@ def plans(clause: Clause) -> Iterator[Finding]:
             yield stated(who, "goal", canonical(sought), retell(clause), FactType.GOAL)
         elif clause.over:
             yield ended(who, ["goal"], canonical(sought))
-    elif clause.says("want", "plan", "hope", "aim", "intend", "dream") and (aim := _aim(rest)):
+    elif (clause.says("want", "plan", "hope", "aim", "intend", "dream") or _is_striving(clause)) and (
+        aim := _aim(rest)
+    ):
         if clause.holds:
             yield stated(who, "goal", aim, retell(clause), FactType.GOAL, importance=0.5)
         elif clause.over:
@@ -82,6 +84,12 @@ def plans(clause: Clause) -> Iterator[Finding]:
     elif _is_scheduled(clause) and rest and not is_vague(clause.object or clause.after("to", "in", "for", "at")):
         value = " ".join([clause.verb.lemma, *(token.low for token in rest if token.plain)])
         yield stated(who, "plans", value, retell(clause), FactType.GOAL, importance=0.5)
+
+
+def _is_striving(clause: Clause) -> bool:
+    """Most of what someone is "trying to" do is the task at hand."""
+    aims = (["to", verb] for verb in ("save", "lose", "quit", "cut", "pay", "gain"))
+    return clause.says("try") and clause.verb.progressive and lows(clause.rest)[:2] in aims
 
 
 def _aim(rest: Tokens) -> str:

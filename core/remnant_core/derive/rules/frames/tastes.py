@@ -123,6 +123,7 @@ def _is_reaction(thing: Tokens) -> bool:
     """ "I love that!" and "I like the colours" answer the moment, and are no lasting taste."""
     if (
         is_vacuous(thing)
+        or thing[-1].low in KNOWN["judgements"]
         or is_vague([token for token in thing if token.low not in ("my", "our")])
         or lows(thing) in (["to"], ["being"])
     ):

@@ -182,7 +182,7 @@ def _switched(clause: Clause) -> Iterator[Finding]:
         clause.says("adopt", "standardise", "standardize")
         or lows(clause.rest)[:2] == ["in", "on"]
         or (clause.says("set") and clause.particle == "up")
-        or (clause.says("install") and kind_of(thing) == "operating system")
+        or (clause.says("install", "put") and kind_of(thing) == "operating system")
     ):
         new = tool if kind_of(tool := thing or clause.after("on", "up")) else ()
     else:

@@ -58,8 +58,17 @@ def is_value(thing: Referent, preposition: str, value: Tokens) -> bool:
     ):
         return specific or (not preposition and not value[0].form and value[-1].low not in KNOWN["judgements"])
     return specific and (
-        thing.owned or is_attribute(thing) or bool(value[0].dates) or is_clock(value[0]) or _is_weekly(value)
+        thing.owned
+        or is_attribute(thing)
+        or _is_path(value)
+        or bool(value[0].dates)
+        or is_clock(value[0])
+        or _is_weekly(value)
     )
+
+
+def _is_path(value: Tokens) -> bool:
+    return len(value) == 1 and value[0].kind is Kind.CODE and "/" in value[0].low
 
 
 def _is_weekly(value: Tokens) -> bool:

@@ -33,12 +33,11 @@ _ARRANGEMENTS = {"remotely": "remote", "remote": "remote", "home": "remote", "hy
 def work(clause: Clause) -> Iterator[Finding]:
     who = clause.subject
     if (
-        clause.says("be")
-        and clause.holds
-        and who.speaks
-        and clause.changed
-        and lows(clause.after("in", "at")) == ["the", "office"]
+        who.speaks
+        and ((clause.says("be") and clause.holds) or (clause.verb.passive and clause.news))
+        and lows(clause.after("in", "at", "to", "into"))[:2] == ["the", "office"]
         and clause.words & {"full time", "full-time", "back"}
+        and (clause.changed or {"five", "days"} <= clause.words)
     ):
         yield stated(who, "work_arrangement", "office", sentence(who.label, "works in the office"), one=True)
     if clause.verb.passive or not who.animate or who.sort is Sort.NAME:
@@ -111,6 +110,8 @@ def _works(clause: Clause) -> Iterator[Finding]:
         yield stated(who, "teaches", canonical(clause.object), sentence(who.label, "teaches", phrase(clause.object)))
     elif employer or role:
         return
+    elif is_name(site := bare(clause.after("in", "at", "from"))[:-1]) and mode == "office":
+        yield stated(who, "work_location", canonical(site), retell(clause), one=True)
     elif mode and not any(token.kind is Kind.NUMBER or token.low.endswith("days") for token in clause.rest):
         yield stated(who, "work_arrangement", mode, retell(clause), one=not clause.additional)
     elif lows(clause.object) in (["weekends"], ["evenings"], ["shifts"]):

@@ -56,6 +56,8 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
         segments = segments[:-1] if any(s.link != "," for s in segments[1:]) else []  # "I live in Paris?"
     bygone = holds_phrase(sentence, WORDS["bygone"])
     careless = not any(token.capital for token in sentence[1:]) and sentence[0].text.islower()
+    rethought = holds_phrase([*discourse.sentence_before[-8:], *sentence[:8]], WORDS["second thoughts"])
+    revised = {"now"} if rethought else set()
     previous: Clause | None = None
     lead: list[Token] = []
     doubted = supposed = False
@@ -66,7 +68,8 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
         start = skip_openers(tokens, 0)
         supposed = (supposed and link not in ("but", ";")) or (link in WORDS["conditions"] and not _wonders(before))
         if link in ("", "that") and before:
-            doubted = not (_vouches(before) or (not doubted and previous is None and _is_adverbial(before)))
+            led_in = (previous is None and _is_adverbial(before)) or (not link and _is_preamble(segments, at - 1))
+            doubted = not (_vouches(before) or (not doubted and led_in))
         elif before and before[-1].low in WORDS["reporting"] and link in (",", ":"):
             supposed = True
         elif link not in _COORDINATING or (link == "," and start < len(tokens) and tokens[start].low in ("i", "we")):
@@ -100,7 +103,7 @@ def asserted_clauses(sentence: list[Token], discourse: Discourse, said_at: datet
             tokens=whole,
             sentence=sentence,
             following=[token for token in sentence if token.start >= tokens[-1].end],
-            words=frozenset(token.low for token in whole if not token.capital),
+            words=frozenset(token.low for token in whole if not token.capital) | revised,
             discourse=discourse,
             said_at=said_at,
             dated=any(token.dates for token in whole),
@@ -165,6 +168,13 @@ def _vouches(tokens: Tokens) -> bool:
 def _is_adverbial(tokens: Tokens) -> bool:
     start = skip_openers(tokens, 0)
     return start == len(tokens) or tokens[start].low in PREPOSITIONS or tokens[start].low in WORDS["bygone"]
+
+
+def _is_preamble(segments: list[Segment], at: int) -> bool:
+    """ "Since we last spoke I've moved" needs no comma."""
+    words = lows(segments[at].tokens)
+    opens = at == 0 and segments[at].link in ("since", "after", "now that", "because")
+    return opens and not (WORDS["reporting"] | {"think", "know", "heard", "hope"}).intersection(words)
 
 
 def _follows_time(segments: list[Segment], at: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -102,7 +103,7 @@ class Clause(Struct, kw_only=True):
 
     @property
     def changed(self) -> bool:
-        return self.verb.shifted or not self.words.isdisjoint(WORDS["now"])
+        return self.verb.shifted or "as of" in self.words or not self.words.isdisjoint(WORDS["now"])
 
     @property
     def additional(self) -> bool:
@@ -136,6 +137,7 @@ class Clause(Struct, kw_only=True):
         past = past and not self.says(
             "schedule", "book", "plan", "reschedule", "postpone", "extend", "renew", "push", "delay"
         )
+        past = past or any(a.low == "after" and b.low.endswith("ing") for a, b in pairwise(self.tokens))
         return Lean.PAST if past or "since" in self.words else Lean.FUTURE
 
     @property

@@ -51,10 +51,9 @@ def without_subject(
             and (bare_noun or verb.lemma == last.lemma)
             and verb.tense is Tense.PRESENT
             and verb.end == start + 1
-            and start == 0
+            and start <= (tokens[0].low == "and")
             and following
-            and following.plain
-            and not following.capital
+            and ((following.plain and not following.capital) or (bare_noun and following.low in ("in", "of")))
         ):
             return None, NOBODY, False  # "love and support throughout"
         if (

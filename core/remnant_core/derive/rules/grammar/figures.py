@@ -29,7 +29,7 @@ def figures(tokens: Tokens, dates_after: tuple[str, ...] | None = None) -> Figur
 
 def _shape(token: Token, before: str, following: Token | None) -> str:
     low = token.low
-    if token.dates or low in _WEEKDAYS or (before == "every" and f"{low}s" in _WEEKDAYS):
+    if token.dates or low in _WEEKDAYS or f"{low}s" in _WEEKDAYS:
         return "date"
     if "-" in low and (measure := _MEASURE.fullmatch(low)):
         return _UNITS.get(measure[1], measure[1])

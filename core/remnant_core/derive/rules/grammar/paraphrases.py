@@ -112,6 +112,9 @@ def _that_makes(tokens: list[Token]) -> list[Token]:
         counts = tokens[at + 2].kind is Kind.NUMBER and tokens[at + 3].plain
         if words[at] in ("that", "which") and words[at + 1] == "makes" and counts:
             return [*tokens[:at], *implied("; I now have", tokens[at]), *tokens[at + 2 :]]
+        summed = tokens[at + 1].kind is Kind.NUMBER and tokens[at + 2].plain and words[at + 3] == "now"
+        if words[at] == "so" and summed and words[0] in ("i", "we") and "another" in words:
+            return [*tokens[:at], *implied("; I have", tokens[at]), *tokens[at + 1 :]]
     return tokens
 
 

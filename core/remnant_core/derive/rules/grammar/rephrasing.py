@@ -91,6 +91,7 @@ def _labelled_value(tokens: list[Token]) -> list[Token]:
     while end < len(tokens) and end - start < 4 and tokens[end].plain and not tokens[end].capital:
         end += 1
     joint = end + 2 * (words[end : end + 2] == ["for", "me"]) + (words[end : end + 1] == ["now"])
+    joint += 2 * (joint + 1 < len(tokens) and words[joint] in ("as of", "from") and bool(tokens[joint + 1].dates))
     if end == start or joint + 1 >= len(tokens) or words[joint] not in _INTRODUCING or words[end - 1] in _PLACES:
         return tokens
     if words[joint + 1 : joint + 4] in (["her", "name", "is"], ["his", "name", "is"]) and joint + 4 < len(tokens):

@@ -54,7 +54,10 @@ _TOKEN = re.compile(
     |(?P<mark>->|--|\.\.\.|[^\w\s*])""",
     re.VERBOSE | re.IGNORECASE,
 )
-_ATTRIBUTIVE_DAY = re.compile(r"[A-Z]\w+day (?:mass|service|class|school|roast|market|league|meeting|group|standup)\b")
+_ATTRIBUTIVE_DAY = re.compile(
+    r"[A-Z]\w+day (?:mass|service|class|school|roast|market|league|meeting|group|standup"
+    r"|mornings|afternoons|evenings|nights)\b"
+)
 _CLITIC = re.compile(r"(.+?)(n't|'m|'re|'ve|'ll|'d|'s|')")
 _CLITICS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'": "'s"}
 _RESPELT = {
@@ -204,7 +207,9 @@ def _settle_apostrophes(tokens: list[Token]) -> None:
     for at in range(len(tokens) - 1, 1, -1):
         placed = any(token.low in ("at", "to", "from") for token in tokens[max(0, at - 3) : at - 1])
         ends = at + 1 == len(tokens) or not tokens[at + 1].plain
-        if tokens[at].low == "'s" and tokens[at - 1].capital and placed and ends:
+        last = all(token.kind is Kind.MARK for token in tokens[at + 1 :])
+        named = tokens[at - 1].capital and (placed or last) and ends
+        if tokens[at].low == "'s" and (named or tokens[at - 1].low in ("master", "bachelor")):
             name = tokens.pop(at - 1)
             tokens[at - 1] = replace(name, text=f"{name.text}'s", low=f"{name.low}'s")
     for at, token in enumerate(tokens[1:-1], 1):

@@ -96,6 +96,8 @@ def _chain(tokens: Tokens, verb: Verb) -> Verb:
     phrase = verb.lemma
     for at in range(verb.end, min(verb.end + 4, len(tokens))):
         token = tokens[at]
+        if token.low in ("really", "actually", "properly"):
+            continue
         wanted = Form.BASE if phrase.endswith(" to") else Form.GERUND
         if token.form & (wanted | Form.GERUND) and _folds(
             phrase, token, verb, at + 1 < len(tokens) and tokens[at + 1].plain

@@ -17,6 +17,7 @@ _HOME = ("lives_in", "lives_in_country", "address", "comes_from")
 _WORK = ("works_at", "also_works_at", "role", "other_role", "studies_at", "team")
 _OWNING = ("has", "uses", "pet_", "number of", "rents", "rides", "keeps", "dwelling", "runs", "co-owns")
 _LASTING = ("allergic_to", "dislikes", "speaks", "name", "age", "not_", "forbids")
+_HAUNTS = (" restaurant", " cafe", " bar", " pub", " shop", " bakery")
 _SOMEONE_ELSES = frozenset({"'s", "his", "her", "their", "your", "one", "some", "a", "an"})
 
 
@@ -117,7 +118,7 @@ def _ends(manner: str, belief: Belief) -> bool:
     if predicate.startswith(_LASTING) or predicate in _HOME:
         return False
     if belief.kind is FactType.PREFERENCE:
-        return manner == "tiring"
+        return manner == "tiring" or (manner == "dying" and predicate.endswith(_HAUNTS))
     if (
         belief.kind is FactType.RELATIONSHIP
         and predicate not in ("partner", "roommate")

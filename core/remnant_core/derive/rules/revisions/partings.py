@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from remnant_core.derive.rules.frames.vocabulary import KNOWN
+from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.phrases import head, is_name, leading_name
 from remnant_core.derive.rules.grammar.referents import Sort
@@ -38,6 +38,10 @@ def partings(clause: Clause) -> Iterator[Parting]:
         and clause.has("since", "in", "for")
     ):
         yield "ceasing", clause.verb_words[-1:]
+    if verb.negated and verb.progressive and clause.says("go") and clause.particle == "back" and not clause.dated:
+        yield "quitting", clause.after("to") if kind_of(clause.after("to")) else ()
+    if verb.negated and verb.modal == "can" and lows(clause.sentence)[0] in ("after", "since", "ever"):
+        yield "tiring", first if verb.lemma in ENDING_CUES["feeling"] | {"look", "face", "touch"} else ()
     if verb.negated:
         return
     if clause.says("get", "buy") and clause.news and clause.subject.speaks:
@@ -67,6 +71,8 @@ def _done_with(clause: Clause, first: Tokens, phrases: int) -> Iterator[Parting]
     said, verb = _idioms(clause), clause.verb
     if clause.says("steal", "nick") and lows(first)[:1] in (["my"], ["our"]):
         yield "parting", first
+    if clause.says("take", "wean", "pull") and lows(first) == ["me"]:
+        yield "quitting", clause.after("off")
     if not clause.subject.animate and not (lows(clause.subject_words) == ["it"] and clause.says("pay")):
         return
     if verb.passive and not said & {"do with", "take off", "pull off", "wean off", "discharge from", "finish with"}:
@@ -82,7 +88,7 @@ def _done_with(clause: Clause, first: Tokens, phrases: int) -> Iterator[Parting]
     for manner in ("parting", "quitting", "halting", "leaving", "tiring", "finishing"):
         somewhere = manner == "leaving" and clause.after("at", "in", "on") and phrases > 1
         if said & ENDING_CUES[manner] and not literal and not somewhere:
-            named = clause.discourse.topics if unnamed and len(clause.discourse.topics) <= 2 else [first]
+            named = clause.discourse.topics[:2] if unnamed and len(clause.discourse.topics) <= 3 else [first]
             lasting = manner == "halting" and (head(first) in ("account", "subscription") or "for good" in clause.words)
             yield from (("quitting" if lasting else manner, phrase) for phrase in named)
     words = lows(clause.rest)
@@ -125,6 +131,8 @@ def _came_to_an_end(clause: Clause) -> Iterator[Parting]:
         ended
         and not (clause.object and not clause.says("be", "go", "give", "kick", "bite"))
         and "again" not in clause.words
+        and not (clause.holds and clause.dated and clause.says("close", "shut"))
+        and not (clause.says("die") and "but" in lows(clause.following) and "it" in lows(clause.following))
     )
     gone = (
         clause.says("go")
@@ -132,7 +140,11 @@ def _came_to_an_end(clause: Clause) -> Iterator[Parting]:
         and clause.subject.sort is not Sort.PERSON
         and clause.verb_words[-1].low == "gone"
     )
-    taken = verb.passive and said & (ENDING_CUES["parting"] | ENDING_CUES["quitting"]) and not (more and clause.holds)
+    taken = (
+        verb.passive
+        and said & (ENDING_CUES["parting"] | ENDING_CUES["quitting"])
+        and not ((more or clause.dated) and clause.holds)
+    )
     if ended or gone or (taken and not clause.subject.speaks):
         yield from (("failing" if clause.says("die") else "dying", subject) for subject in subjects)
 

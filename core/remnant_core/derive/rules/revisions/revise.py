@@ -2,11 +2,12 @@
 
 from msgspec.structs import replace
 
-from remnant_core.derive.rules.beliefs import Belief, Beliefs, belief_of
+from remnant_core.derive.rules.beliefs import Belief, Beliefs, belief_of, names_in, stems
 from remnant_core.derive.rules.findings import Finding, stated
 from remnant_core.derive.rules.frames.people import relation_slot
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.referents import Sort
+from remnant_core.derive.rules.grammar.lexicon import WORDS
+from remnant_core.derive.rules.grammar.referents import NOBODY, Sort
 from remnant_core.derive.rules.grammar.tokens import Kind, lows
 from remnant_core.derive.rules.grammar.wording import phrase, retell, standalone
 from remnant_core.derive.rules.revisions.endings import endings
@@ -90,7 +91,8 @@ def _concerned(clause: Clause) -> list[str]:
         return [subject.key, *ours] if is_topic or clause.says("hand") or _reaches_us(clause) else [subject.key]
     if subject.sort is Sort.THING and subject.owner and not subject.owner.speaks:
         return [subject.owner.key]
-    if subject.sort is not Sort.UNKNOWN or _reaches_us(clause):
+    household_pet = words[:1] == ["the"] and words[-1] in WORDS["pets"]
+    if subject.sort is not Sort.UNKNOWN or _reaches_us(clause) or household_pet:
         return ours
     if words in (["he"], ["she"], ["they"]):  # "they moved the deadline to Friday"
         return ours if clause.has("to") and lows(clause.object)[:1] in (["the"], ["it"]) else []
@@ -102,6 +104,19 @@ def _concerned(clause: Clause) -> list[str]:
 
 def _reaches_us(clause: Clause) -> bool:
     return bool({"me", "my", "our", "us"} & set(lows(clause.object)))
+
+
+def aftermath(clause: Clause, findings: list[Finding], known: Beliefs) -> Finding | None:
+    """Where a sentence ends a known fact and names something new that no frame could read, it is kept as said."""
+    if any(f.claim and f.kind is not FactType.EVENT for f in findings) or len(clause.sentence) > _LONGEST_UPDATE:
+        return None
+    ends = {claim for finding in findings for claim in finding.ends}
+    beliefs = known.about({claim.subject for claim in ends}, clause.said_at)
+    old = next((belief for belief in beliefs if belief.claim in ends and belief.names), None)
+    if old is None or clause.sentence[-1].low == "?":
+        return None
+    fresh = names_in(clause.sentence[1:]) - old.topic - stems(clause.subject_words)
+    return _update(replace(clause, subject=NOBODY, tokens=clause.sentence), old) if fresh else None
 
 
 def _update(clause: Clause, old: Belief) -> Finding:

@@ -98,7 +98,7 @@ def new_choice(said: Said, belief: Belief) -> int:
         len(chosen) > 1
         and not one_of_many
         and singular(chosen[-1].low) in topic
-        and not stems(chosen) <= topic
+        and (not stems(chosen) <= topic or chosen[0].low in ("regular", "whole"))
         and len(topic) <= 4
     ):
         return 2

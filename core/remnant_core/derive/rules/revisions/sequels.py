@@ -22,11 +22,14 @@ def continued(clause: Clause, beliefs: list[Belief]) -> Belief | None:
     words = {*lows(passage), *(token.lemma for token in passage if token.form)}
     if (
         len(passage) > _LONGEST_PASSAGE
-        or not (clause.holds or clause.news)
+        or not (clause.holds or clause.news or _is_amendment(clause))
         or clause.additional
         or clause.verb.lemma in CUES["intending"]
         or words & (_UNREAL | CUES["intending"] - {"say", "like", "see", "find"})
-        or not words & (CUES["changes"] - CUES["weak changes"] | {"up", "down"} | WORDS["now"] - {"now"})
+        or (
+            not (_is_amendment(clause) and clause.says("make"))
+            and not words & (CUES["changes"] - CUES["weak changes"] | {"up", "down"} | WORDS["now"] - {"now"})
+        )
     ):
         return None
     matches = [b for b in beliefs if b.kind is not FactType.INSTRUCTION and _follows(clause, b, passage)]
@@ -46,6 +49,7 @@ def _follows(clause: Clause, belief: Belief, passage: Tokens) -> bool:
     told = stems([token for token in clause.tokens if token.kind is Kind.WORD and not figures([token])])
     extra = told - belief.topic - topic - NO_TOPIC - CUES["measures"] - {clause.verb.lemma}
     leans = lows(clause.subject_words) in ([], ["it"], ["that"]) and clause.says("be", "")
+    leans = leans or _is_amendment(clause)
     if belief.figures:
         new = figures(clause.tokens, dates_after=("to", "until", "for") if clause.happened else None)
         differs = any(new.get(shape, set()) - old for shape, old in belief.figures.items())
@@ -56,6 +60,12 @@ def _follows(clause: Clause, belief: Belief, passage: Tokens) -> bool:
     placed = clause.subject.speaks and clause.says("be") and belief.claim.predicate.endswith(" location")
     fresh = is_name(named) and not names_in(named) & belief.topic
     return (leans or placed) and clause.changed and fresh and bool(belief.names & belief.value)
+
+
+def _is_amendment(clause: Clause) -> bool:
+    """ "Use this one", "make that 1,000"."""
+    made = clause.says("make") and lows(clause.rest)[:1] in (["that"], ["it"])
+    return clause.imperative and not clause.verb.negated and (made or clause.says("use"))
 
 
 def _stands_alone(passage: Tokens, at: int, belief: Belief) -> bool:

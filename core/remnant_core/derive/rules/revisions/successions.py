@@ -23,8 +23,8 @@ _ARRIVALS = {"lives_in": ("in",), "works_at": ("at", "with")}
 def traded(clause: Clause, beliefs: list[Belief]) -> Belief | None:
     """The one known fact whose value the clause gives up for another."""
     old, new = _pair(clause)
-    underway = clause.holds and clause.verb.progressive and not clause.dated and clause.subject.sort is not Sort.SELF
-    if not (clause.news or underway) or is_vague(old) or not new or not (named := stems(old)):
+    underway = clause.holds and clause.verb.progressive and not clause.dated and clause.subject.sort is Sort.NAME
+    if not (clause.news or underway or _is_renamed(clause)) or is_vague(old) or not new or not (named := stems(old)):
         return None
     matches = [
         b
@@ -79,6 +79,12 @@ def _is_renaming(clause: Clause, belief: Belief) -> bool:
     return alike and clause.says("prefer", "use") and clause.holds and len(clause.groups) == 1
 
 
+def _is_renamed(clause: Clause) -> bool:
+    """ "Falcon is now Kite"."""
+    named = is_name(clause.subject_words) and is_name(clause.object) and clause.says("be", "call", "become")
+    return named and clause.holds and bool(clause.discourse.surroundings & {"rename", "renamed", "rebranded", "name"})
+
+
 def _pair(clause: Clause) -> tuple[Tokens, Tokens]:
     if clause.verb.passive and clause.says("rename") and is_name(clause.object):
         return clause.subject_words, clause.object
@@ -93,6 +99,8 @@ def _pair(clause: Clause) -> tuple[Tokens, Tokens]:
     if clause.says(*_TRADING):
         joints = ("to",) if clause.says("rename", "change") else ("with", "for", "in favor of", "in favour of")
         return clause.object or clause.after("in", "out"), clause.after(*joints)
+    if _is_renamed(clause):
+        return clause.subject_words, clause.object
     if clause.says("take") and clause.has("over") and is_name(clause.subject_words):
         return clause.after("from"), clause.subject_words
     if clause.says("pass", "go", "transfer", "shift") and clause.subject.sort is Sort.THING:
