@@ -102,8 +102,7 @@ def attributes(clause: Clause) -> Iterator[Finding]:
             yield from _valued(clause, thing, "", value)
     elif (
         (
-            clause.says("be")
-            and clause.holds
+            ((clause.says("be") and clause.holds) or (clause.says("become") and clause.news))
             and lows(clause.object)[:1] in (["my"], ["our"])
             and (is_name(clause.subject_words) or has_figure(clause.subject_words))
         )
@@ -254,6 +253,8 @@ def _valued(
         )
     ):
         return
+    if predicate in ("name", "goes_by") and clause.after("on", "in"):
+        return  # on a form, or in another language
     if predicate in ("name", "goes_by") and owner.animate and thing.owned:
         yield from naming(
             owner,

@@ -28,7 +28,7 @@ def belongings(clause: Clause) -> Iterator[Finding]:
         yield dropping(who.owner, clause.subject_words)
     if clause.says("steal", "nick") and clause.news and lows(clause.object)[:1] in (["my"], ["our"]):
         yield dropping(clause.discourse.writer, clause.object)
-    if not who.animate or clause.imperative:
+    if not who.animate or clause.imperative or (clause.says("quit") and "saving" in clause.words):
         return
     if clause.news and (
         clause.says("sell", "donate", "return", "quit", "total")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
+from remnant_core.derive.rules.frames.home import residence
 from remnant_core.derive.rules.frames.people import relation
 from remnant_core.derive.rules.frames.posts import (
     EMPLOYER_SLOTS,
@@ -23,6 +24,21 @@ from remnant_core.derive.rules.grammar.phrases import bare, canonical, head, is_
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows, spell
 from remnant_core.derive.rules.grammar.wording import retell, sentence
 
+_ENTERING = (
+    "get",
+    "start",
+    "begin",
+    "take",
+    "land",
+    "accept",
+    "move",
+    "switch",
+    "change",
+    "find",
+    "sign",
+    "transition",
+    "step",
+)
 _DISMISSED = frozenset({"fire", "sack", "lay", "dismiss", "terminate"})
 
 
@@ -38,10 +54,7 @@ def joined(clause: Clause) -> Iterator[Finding]:
         (),
     )
     role = clause.after("as")
-    if (
-        clause.says("get", "start", "begin", "take", "land", "accept", "move", "switch", "change", "find", "sign")
-        and job
-    ):
+    if clause.says(*_ENTERING) and job:
         pending = (head(job) == "offer" and not clause.says("accept")) or any(
             t.low in ("start", "starting", "starts") for t in clause.following
         )
@@ -113,6 +126,7 @@ def left(clause: Clause) -> Iterator[Finding]:
     if (clause.says("retire") and not clause.object) or (clause.says("take") and head(clause.object) == "retirement"):
         text = sentence(who.label, "is retired")
         yield stated(who, "role", "retired", text, one=True, ends=[Claim(who.key, "works_at")])
+        yield from residence(who, leading_name(clause.after("to")), moved=True)
     elif clause.says("graduate") or (clause.says("drop") and clause.particle == "out"):
         if clause.says("graduate") and clause.rest:
             yield stated(

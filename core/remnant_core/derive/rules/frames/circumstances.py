@@ -79,7 +79,7 @@ def circumstances(clause: Clause) -> Iterator[Finding]:
     ):
         yield from using(clause, subject if subject.speaks else discourse.group, tool, True)
     elif (
-        subject.noun[:1] in (("migration",), ("switch",), ("move",))
+        subject.noun[:1] in (("migration",), ("switch",), ("move",), ("upgrade",), ("cutover",))
         and kind_of(tool := _after_to(clause.subject_words))
         and _is_done(clause)
     ):
@@ -110,6 +110,6 @@ def _after_to(words: Tokens) -> Tokens:
 def _is_done(clause: Clause) -> bool:
     return (
         (clause.says("go") and clause.news)
-        or clause.says("do", "finish", "complete")
+        or clause.says("do", "finish", "complete", "merge", "land", "ship")
         or lows(clause.object) == ["complete"]
     )

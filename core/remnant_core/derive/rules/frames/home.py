@@ -234,7 +234,7 @@ def _has_settled(clause: Clause) -> bool:
     """ "I'm in Rome now" is usually a trip."""
     around = clause.discourse.surroundings
     resident = (
-        around & {"live", "years", "local"}
+        around & {"live", "lived", "years", "local"}
         and not around & KNOWN["prospects"]
         and not clause.dated
         and not clause.has("for", "on", "with")

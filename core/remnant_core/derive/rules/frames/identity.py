@@ -211,6 +211,8 @@ def _marital(clause: Clause) -> Iterator[Finding]:
     state = clause.verb_words[-1].low
     if state not in KNOWN["marital"]:
         return
+    if state == "separated" and (clause.after("in", "at", "by", "on") or "got" in clause.words):
+        return  # in a crowd
     if clause.over:
         yield ended(who, ["marital_status"], state)
     elif (

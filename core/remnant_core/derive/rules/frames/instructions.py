@@ -73,6 +73,8 @@ def instructions(clause: Clause) -> Iterator[Finding]:
         or lifted
         or bool(condition and condition[0].low == "when" and lows(condition)[1:2] in (["i"], ["you"]))
     )
+    if not standing and any(word in ("to", "on", "for") and lows(words)[:1] == ["this"] for word, words in groups):
+        return
     style = _style(verb, wanted, clause)
     style = None if condition and style and style[0] in ("language", "length", "tone", "layout") else style
     standing = standing or (

@@ -63,7 +63,7 @@ def _is_particular(clause: Clause, rest: Tokens) -> bool:
     )
     if kept and clause.particle in ("in", "under", "on", "behind", "inside") and lows(rest)[1:2] in (["the"], ["my"]):
         return True  # where it is to be found
-    named = any(token.capital or token.kind is Kind.CODE for token in rest)
+    named = any(token.capital or token.text.isupper() or token.kind is Kind.CODE for token in rest)
     if who.sort is Sort.NAME:  # most often a plain noun that opens the sentence
         if clause.says("work") and clause.particle == "on":
             return True

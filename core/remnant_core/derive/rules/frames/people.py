@@ -80,7 +80,13 @@ def people(clause: Clause) -> Iterator[Finding]:
         yield ended(clause.discourse.writer, ["partner"], spell(other))
     elif clause.news and who.noun[-1:] in (("baby",), ("daughter",), ("son",)) and clause.says("arrive", "bear"):
         yield ended(clause.discourse.writer, ["is"], "pregnant")
-    elif clause.news and clause.says("move") and clause.particle == "out" and who.sort in (Sort.PERSON, Sort.NAME):
+    elif (
+        clause.news
+        and clause.says("move")
+        and lows(clause.after("out"))[-1:] != ["way"]
+        and clause.particle == "out"
+        and who.sort in (Sort.PERSON, Sort.NAME)
+    ):
         writer = clause.discourse.writer
         yield ended(writer, ["lives_with", "roommate"], who.name or canonical(clause.subject_words))
         yield from home(clause)
@@ -130,7 +136,7 @@ def people(clause: Clause) -> Iterator[Finding]:
         if pet.sort is Sort.NAME or (pet.sort is Sort.PERSON and pet.noun[-1] in WORDS["pets"]):
             yield Finding(ends=tuple(_loss(clause, pet)))
     elif (clause.says("have", "own", "see") and clause.holds) or (
-        clause.says("adopt", "get", "rescue", "hire", "find") and clause.news
+        clause.says("adopt", "get", "rescue", "hire", "find", "register", "switch") and clause.news
     ):
         yield from _introduced(clause)
 
@@ -211,8 +217,8 @@ def _equated(clause: Clause) -> Iterator[Finding]:
 
 def _introduced(clause: Clause) -> Iterator[Finding]:
     """ "I have a dog called Rex", "we got a new manager, Priya"."""
-    what = bare(clause.object)
-    cut = next((at for at in range(1, len(what)) if is_name(what[at:])), len(what))
+    what = bare(clause.after("with", "to") if clause.says("register", "switch") else clause.object)
+    cut = next((at for at in range(1, len(what)) if is_name(what[at:]) and what[at].low != "gp"), len(what))
     name: Tokens = clause.after("called", "named") or what[cut:]
     noun = tuple(token.low for token in what[:cut] if token.low != "new" and token.kind is Kind.WORD)
     if not noun or not (singular(noun[-1]) in RELATIONS or singular(noun[-1]) in WORDS["pets"]):

@@ -256,7 +256,7 @@ def _runs_on(clause: Clause) -> Iterator[Finding]:
             if clause.says(*_SWITCHING)
             else clause.after("on", "in", "with", "to", "by", "through", "via")
         )
-        tool = tool if kind_of(tool) and not is_place(tool) else ()
+        tool = tool if kind_of(tool) and not is_place(tool) and not tool[0].form & Form.BASE else ()
     if not tool:
         return
     moved = clause.news and clause.says("rewrite", *_SWITCHING)

@@ -136,6 +136,8 @@ def _works(clause: Clause) -> Iterator[Finding]:
 def _is(clause: Clause) -> Iterator[Finding]:
     who, role = clause.subject, clause.object
     employer = employer_in(clause, "at", "for", "with")
+    if role and (head(clause.after("in")) in KNOWN["make-believe"] or lows(clause.after("to"))[:1] == ["my"]):
+        return
     if (
         (is_occupation(role) or _is_post_at(role, employer, clause))
         and role[0].low not in ("my", "our", "your", "his", "her", "their", "no")

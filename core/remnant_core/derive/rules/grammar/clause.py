@@ -15,6 +15,8 @@ from remnant_core.text.periods import Grain
 
 _LIMITS = ("to", "until", "till", "for", "by", "of", "due", "through", "the", "my", "our")
 _REVERSED = re.compile(r"\b(?:but|then)\b.*\b(?:roll(?:ed)?(?: it)? back|revert|undo|switch back|move back)\b")
+_OCCASIONS = ("days", "weekends", "mornings", "evenings", "nights", "reasons", "choice", "money", "much")
+_TRIALS = frozenset({"check", "compare", "debug", "reproduce", "see", "test", "try", "verify"})
 _NEWS_LASTS = timedelta(days=550)
 
 
@@ -74,7 +76,13 @@ class Clause(Struct, kw_only=True):
 
     @property
     def denied(self) -> bool:
-        return self.current and self.verb.negated
+        return self.current and self.verb.negated and not self._qualified
+
+    @property
+    def _qualified(self) -> bool:
+        """ "Not on Fridays" and "not for ethical reasons" deny only that much."""
+        phrases = [words for _, words in self.groups if words]
+        return any(words[-1].low.endswith(_OCCASIONS) for words in phrases[1:])
 
     @property
     def over(self) -> bool:
@@ -119,8 +127,17 @@ class Clause(Struct, kw_only=True):
         return (first == "on" and days) or (first == "at" and second in ("home", "weekends"))
 
     @property
+    def _provisional(self) -> bool:
+        """Done to try something out, or only until or while something else is so."""
+        trial = [words[0].low for word, words in self.groups if word == "to" and words and not words[0].capital]
+        if self.happened and not _TRIALS.isdisjoint(trial) and self.says("switch", "change", "set", "move", "swap"):
+            return True
+        bounded = self.has("until", "till") or lows(self.following)[:1] in (["until"], ["till"], ["while"])
+        return bounded and self.subject.animate and self.says("live", "move", "relocate", "cover") and not self.object
+
+    @property
     def passing(self) -> bool:
-        if self.words & WORDS["passing"]:
+        if self.words & WORDS["passing"] or self._provisional:
             return True
         if (
             self.verb.tense is not Tense.PRESENT

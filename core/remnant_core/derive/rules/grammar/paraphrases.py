@@ -15,6 +15,7 @@ _BREAKS = (",", ";", ":", "-", "—", "–", "but", "so")
 _SUCCEEDING = ("replace", "overtake", "supersede")
 _COMPARED = {"longer", "shorter", "short", "long", "simpler", "plainer", "brief", "concise", "detailed", "fuller"}
 _GROUPS = ("team", "family", "household", "company", "class", "band", "department")
+_UNITS = {"celsius", "fahrenheit", "metric", "imperial"}
 _ORDERING = ("answers", "replies", "responses", "explanations")
 
 
@@ -96,7 +97,7 @@ def _verbless_order(tokens: list[Token]) -> list[Token]:
             lowered = [replace(t, text=t.low, capital=False) if t is said[0] else t for t in tokens[start:end]]
             return [*tokens[:start], *implied("give", said[0]), *lowered, *tokens[end:]]
         if (
-            words[0] in WORDS["languages"]
+            words[0] in WORDS["languages"] | _UNITS
             and words[1:] in ([], ["is", "fine"], ["is", "ok"], ["is", "better"])
             and not WORDS["now"].isdisjoint(lows(tokens))
         ):
@@ -181,7 +182,16 @@ def _this_repo(tokens: list[Token]) -> list[Token]:
     return tokens
 
 
+def _no_more(tokens: list[Token]) -> list[Token]:
+    """ "No more comments, please" is "stop using comments"."""
+    at, words = skip_openers(tokens, 0), lows(tokens)
+    if words[at : at + 2] == ["no", "more"] and "please" in words and "?" not in words:
+        return [*tokens[:at], *implied("stop using", tokens[at]), *tokens[at + 2 :]]
+    return tokens
+
+
 PARAPHRASES = (
+    _no_more,
     _paired_adjectives,
     _there_are,
     _dated_subject,

@@ -100,7 +100,7 @@ class Discourse:
         if (
             phrase[0].plain
             and phrase[0].kind is not Kind.NUMBER
-            and (len(phrase) == 1 or not phrase[0].form & Form.GERUND)
+            and (len(phrase) == 1 or not phrase[0].form & Form.GERUND or words[0] in WORDS["common openers"])
         ):
             return self._belonging(self.group, phrase, owned=words[0] == "new")
         return NOBODY

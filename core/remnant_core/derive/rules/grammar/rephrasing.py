@@ -18,6 +18,7 @@ def rephrased(tokens: list[Token]) -> list[Token]:
     tokens = [token for at, token in enumerate(tokens) if token.low != "." or at == len(tokens) - 1]
     for step in (
         plainly,
+        _noted,
         _polite_order,
         _trailing_request,
         _appositions,
@@ -28,6 +29,15 @@ def rephrased(tokens: list[Token]) -> list[Token]:
         *PARAPHRASES,
     ):
         tokens = step(tokens)
+    return tokens
+
+
+def _noted(tokens: list[Token]) -> list[Token]:
+    """ "Did I tell you that ...?" and "let's note that ..." state what follows."""
+    words = lows(tokens)
+    for opening in (["let", "us", "note that"], ["did", "i", "tell", "you"], ["did", "i", "mention"]):
+        if words[: len(opening)] == opening and len(words) > len(opening) + 2:
+            return [token for token in tokens[len(opening) :] if token.low != "?"]
     return tokens
 
 

@@ -94,7 +94,7 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
         return Core(at, at + 1, verb)
     if not (first.plain or first.low in DETERMINERS or first.low in ("me", "one")):
         return None
-    if first.low in ("got", "been", "had", "went", "was") or (
+    if first.low in ("got", "been", "had", "went", "was", "stop") or (
         first.form & Form.PAST
         and not first.form & Form.BASE
         and first.low not in ("preferred", "expected", "estimated")
@@ -108,14 +108,14 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
         first.form == Form.BASE
         and first.lemma in WORDS["ordering verbs"]
         and second.low not in _AUXILIARIES
-        and second.form == Form.THIRD
+        and (second.form == Form.THIRD or second.form == Form.BASE)
         and not any(t.low in _AUXILIARIES for t in tokens[at : at + 4])
     ):
         return None  # "keep replies short"
     for end in range(at + 1, min(at + _LONGEST_SUBJECT, len(tokens) - 1) + 1):
         last, token = tokens[end - 1], tokens[end]
         if last.plain or last.low in ("i", "me"):
-            plural = last.low in ("i", "people") or first.low == "me" or (last.low.endswith("s") and not last.capital)
+            plural = last.low in ("i", "people") or first.low == "me" or _is_plural(last, end == 1)
             verb = read_verb(tokens, end, FINITE if plural or token.low in _AUXILIARIES else Form.THIRD | Form.PAST)
             stranded = (
                 verb is not None
@@ -128,7 +128,10 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
         joins = token.low == "and" and end + 1 < len(tokens) and (tokens[end + 1].low == "i" or first.low == "me")
         inner = (
             token.low in ("'s", "of", "for")
-            or (token.low == "to" and last.low in ("move", "migration", "switch", "trip", "flight", "commute"))
+            or (
+                token.low == "to"
+                and last.low in ("move", "migration", "switch", "upgrade", "cutover", "trip", "flight", "commute")
+            )
             or (last.low in ("of", "for", "and") and token.low in ("the", "my", "our"))
         )
         following = tokens[end + 1] if end + 1 < len(tokens) else token
@@ -143,6 +146,11 @@ def find_core(tokens: Tokens, at: int) -> Core | None:
         if not (token.plain or joins or inner or (token.low == "i" and last.low == "and")):
             break
     return None
+
+
+def _is_plural(noun: Token, opens: bool) -> bool:
+    """A noun that opens the sentence has a capital whether or not it is a name."""
+    return noun.low.endswith("s") and (opens or not noun.capital)
 
 
 def _is_still_the_subject(tokens: Tokens, at: int) -> bool:

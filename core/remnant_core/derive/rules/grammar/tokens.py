@@ -8,7 +8,15 @@ from enum import Enum, auto
 from msgspec import Struct
 from msgspec.structs import replace
 
-from remnant_core.derive.rules.grammar.lexicon import ADVERBS, FUNCTION_WORDS, NO_FORM, WORDS, Form, verb_of
+from remnant_core.derive.rules.grammar.lexicon import (
+    ADVERBS,
+    FUNCTION_WORDS,
+    NO_FORM,
+    PREPOSITIONS,
+    WORDS,
+    Form,
+    verb_of,
+)
 from remnant_core.text.dates import DateMention, Lean, find_dates
 
 
@@ -129,6 +137,8 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
             at = max(mention.end for mention in readings.values())
             spelt = sentence[first:at]
             tokens.append(Token(spelt, spelt.lower(), start + first, start + at, Kind.DATE, dates=readings))
+        elif found.group() == "its" and tokens and _governs(tokens[-1]):
+            tokens.append(Token("its", "its", start + first, start + at))  # not a careless "it's"
         else:
             tokens += _read(found.group(), Kind[(found.lastgroup or "").upper()], start + first, start + at)
     _settle_apostrophes(tokens)
@@ -164,6 +174,12 @@ def tokenize(text: str, start: int, end: int, anchor: datetime) -> list[Token]:
         if token.capital:
             token.form = NO_FORM
     return tokens
+
+
+def _governs(token: Token) -> bool:
+    return token.low in PREPOSITIONS or bool(
+        token.form and token.lemma not in ("think", "know", "guess", "say", "hope")
+    )
 
 
 def _dates(sentence: str, anchor: datetime) -> dict[int, dict[Lean, DateMention]]:

@@ -57,7 +57,7 @@ def _named(phrase: Tokens, beliefs: list[Belief]) -> list[Belief]:
     names = stems([token for token in phrase if token.capital])
     if not named or _is_part(phrase):
         return []
-    if numbers := {token.low for token in phrase if token.kind is Kind.NUMBER and names}:  # Node 22 is not Node 18
+    if numbers := {token.low for token in phrase if token.kind is Kind.NUMBER}:  # Node 22 is not Node 18
         beliefs = [belief for belief in beliefs if not belief.figures or numbers & set(lows(belief.tokens))]
     loose = [
         belief
@@ -102,7 +102,9 @@ def _ends(manner: str, belief: Belief) -> bool:
     if manner == "mourning":
         return predicate.startswith("pet_")
     if manner == "resuming":
-        return predicate.startswith("not_")
+        return predicate.startswith(("not_", "avoids"))
+    if manner == "buying":
+        return predicate == "goal" and bool(belief.topic & {"save", "buy"})
     if manner == "finding":
         return predicate == "goal" and "look" in belief.topic
     if manner == "healing":

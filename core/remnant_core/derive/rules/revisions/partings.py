@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from remnant_core.derive.rules.frames.vocabulary import KNOWN, kind_of
+from remnant_core.derive.rules.frames.vocabulary import KNOWN, is_occupation, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.phrases import head, is_name, leading_name
+from remnant_core.derive.rules.grammar.phrases import has_figure, head, is_name, leading_name
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows
 from remnant_core.derive.rules.grammar.verbs import Tense
@@ -34,8 +34,8 @@ def partings(clause: Clause) -> Iterator[Parting]:
     if (
         verb.negated
         and verb.tense is Tense.PERFECT
-        and clause.says("smoke", "vape")
         and clause.has("since", "in", "for")
+        and (clause.says("smoke", "vape") or (clause.words & {"months", "years"} and not clause.object))
     ):
         yield "ceasing", clause.verb_words[-1:]
     if verb.negated and verb.progressive and clause.says("go") and clause.particle == "back" and not clause.dated:
@@ -46,6 +46,9 @@ def partings(clause: Clause) -> Iterator[Parting]:
         return
     if clause.says("get", "buy") and clause.news and clause.subject.speaks:
         yield "resuming", [token for token in first if token.low != "first"]
+        yield "buying", first if lows(first)[:1] in (["the"], ["my"], ["our"]) else ()
+    if clause.says("reintroduce", "resume") and clause.news and clause.subject.speaks:
+        yield "resuming", first
     if clause.says("replace") and clause.news and not clause.subject.animate:
         yield "quitting", first if not verb.passive else ()
     if clause.words & {"again", "now", "back"} and (clause.holds or verb.modal == "can") and clause.subject.speaks:
@@ -84,6 +87,9 @@ def _done_with(clause: Clause, first: Tokens, phrases: int) -> Iterator[Parting]
     )
     literal = literal or (clause.says("remove", "delete", "uninstall") and lows(clause.after("from"))[:1] == ["my"])
     literal = literal or (clause.says("do", "finish") and lows(first)[:1] == ["my"] and head(first) in KNOWN["drinks"])
+    one_occasion = clause.says("cancel", "finish", "leave") and head(first) in ("lesson", "session", "homework")
+    minded = clause.says("leave", "give") and (clause.has("with") or is_occupation(clause.after("to")))
+    literal = literal or one_occasion or minded or (clause.says("quit") and "saving" in clause.words)
     unnamed = (lows(first) == ["it"] or not first) and clause.says(*ENDING_CUES["needs no object"])
     for manner in ("parting", "quitting", "halting", "leaving", "tiring", "finishing"):
         somewhere = manner == "leaving" and clause.after("at", "in", "on") and phrases > 1
@@ -122,6 +128,8 @@ def _came_to_an_end(clause: Clause) -> Iterator[Parting]:
     )
     more = [words for word, words in clause.groups if words and word not in _CAUSES and not words[0].dates]
     whole = " ".join([verb.lemma, *(t.low for t in clause.rest if not t.dates)]).removesuffix(" in").removesuffix(" on")
+    if whole == "do" and verb.passive and not clause.subject.speaks:  # "the exam is done"
+        yield from (("finishing", subject) for subject in subjects)
     if clause.says("heal", "cure", "resolve") or whole in ("be better", "be healed", "clear up"):
         yield from (("healing", subject) for subject in subjects)
     ended = whole in ENDING_CUES["dying"] or (
@@ -154,7 +162,7 @@ def _no_longer(clause: Clause, first: Tokens, restricted: bool) -> Iterator[Part
     if clause.subject.sort in (Sort.THING, Sort.NAME):
         if "me" in words or words[:1] == ["fun"]:
             yield "tiring", clause.subject_words
-        elif not first or clause.says("be"):
+        elif not first or (clause.says("be") and verb.tense is not Tense.USED_TO and not has_figure(first)):
             yield "dying", clause.subject_words
         elif clause.subject.sort is Sort.NAME and clause.says("work", "look", "teach", "coach", "manage"):
             yield "dismissing", clause.subject_words

@@ -97,7 +97,7 @@ def _concerned(clause: Clause) -> list[str]:
     if words in (["he"], ["she"], ["they"]):  # "they moved the deadline to Friday"
         return ours if clause.has("to") and lows(clause.object)[:1] in (["the"], ["it"]) else []
     if words == ["you"]:
-        return ours if clause.verb.modal or clause.verb.negated else []
+        return ours if clause.verb.modal or clause.verb.negated or clause.words & {"free", "allowed"} else []
     others = not words and lows(clause.tokens)[0] in ("a", "an", "one", "some", "his", "her", "their", "your")
     return ours if words in ([], ["it"], ["everything"], ["that"]) and not others else []
 

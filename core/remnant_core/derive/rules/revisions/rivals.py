@@ -5,6 +5,7 @@ from remnant_core.derive.rules.frames.vocabulary import CONTRASTS, KNOWN, is_med
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import singular
 from remnant_core.derive.rules.grammar.phrases import is_name
+from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import lows
 from remnant_core.derive.rules.revisions.said import CUES, NO_TOPIC, Said, turned
 from remnant_core.facts.model import FactType
@@ -81,6 +82,8 @@ def new_choice(said: Said, belief: Belief) -> int:
     chosen = clause.after("to") if turned(clause) and lows(clause.object) in ([], ["me"]) else ()
     if not chosen and not (clause.changed and not clause.verb.shifted and (clause.holds or clause.imperative)):
         return 0
+    if belief.kind is FactType.PREFERENCE and clause.subject.sort is Sort.THING and chosen:
+        return 0  # what a thing does by itself is no one's choice
     if is_medicine(chosen) and is_medicine(belief.tokens):
         return 2 * (not stems(chosen) & belief.topic)
     if belief.claim.predicate.startswith("uses_"):

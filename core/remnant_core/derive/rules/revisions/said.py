@@ -43,7 +43,13 @@ def said_by(clause: Clause) -> Said | None:
     cues = (*words, *map(" ".join, pairwise(words)), *(token.lemma for token in nearby if token.lemma != token.low))
     totalled = verb.tense is Tense.PERFECT and "so far" in clause.words
     totalled |= clause.says("start", "enter") and head(clause.object) in ("grade", "year")
-    changes = clause.changed or totalled or not CUES["changes"].isdisjoint(cues) or _is_new(nearby)
+    changes = (
+        clause.changed
+        or (clause.holds and words[0] == "after")
+        or totalled
+        or not CUES["changes"].isdisjoint(cues)
+        or _is_new(nearby)
+    )
     # In the past tense a date tells when it changed, unless it is what it changed to.
     new = figures(clause.tokens, dates_after=("to", "until", "till", "for", "through") if clause.happened else None)
     return Said(clause, new, figures(nearby), _topic(clause.tokens) - new.keys(), _topic(nearby), changes)

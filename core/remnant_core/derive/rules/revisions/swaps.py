@@ -22,8 +22,15 @@ def superseded(clause: Clause, findings: list[Finding], beliefs: list[Belief]) -
     """The one known fact that the clause gives a new value to. With two as likely, neither."""
     if older := _other_version(findings, beliefs):
         return older
+    if clause.changed and not clause.additional and (older := _other_target(findings, beliefs)):
+        return older
+    open_to_it = [
+        belief
+        for belief in beliefs
+        if not belief.claim.predicate.startswith(_OWN_FRAMES) and not is_another(clause, belief)
+    ]
     if (said := said_by(clause)) is None:
-        return None
+        return continued(clause, open_to_it) if clause.imperative else None
     slots = {(f.claim.subject, f.claim.predicate) for f in findings if f.claim and f.one}
     if any((belief.claim.subject, belief.claim.predicate) in slots for belief in beliefs):
         return None  # the slot settles it
@@ -33,11 +40,6 @@ def superseded(clause: Clause, findings: list[Finding], beliefs: list[Belief]) -
     measures = (
         (new_figure, new_frequency, new_name, new_tool, new_choice, new_detail) if said.changes else (restated_figure,)
     )
-    open_to_it = [
-        belief
-        for belief in beliefs
-        if not belief.claim.predicate.startswith(_OWN_FRAMES) and not is_another(clause, belief)
-    ]
     scores = [(max(measure(said, belief) for measure in measures), belief) for belief in open_to_it]
     best = sorted((pair for pair in scores if pair[0]), key=lambda pair: -pair[0])[:2]
     if not best:
@@ -58,3 +60,13 @@ def _other_version(findings: list[Finding], beliefs: list[Belief]) -> Belief | N
 
     products = {product(finding.claim) for finding in findings} - {()}
     return next((belief for belief in beliefs if product(belief.claim) in products), None) if products else None
+
+
+def _other_target(findings: list[Finding], beliefs: list[Belief]) -> Belief | None:
+    """ "I'm now planning to retire at 65": the same goal, with another figure."""
+
+    def aim(claim: Claim) -> str:
+        return re.sub(r"\S*\d\S*", "#", claim.object or "") if claim.predicate == "goal" else ""
+
+    aims = {aim(finding.claim) for finding in findings if finding.claim}
+    return next((belief for belief in beliefs if "#" in aim(belief.claim) and aim(belief.claim) in aims), None)
