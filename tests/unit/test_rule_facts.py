@@ -153,6 +153,25 @@ def test_a_known_fact_is_ended_only_by_what_is_about_it(text, ended):
     assert ended_by(*HISTORY, text) == ended
 
 
+@pytest.mark.parametrize(
+    ("known", "text", "ends"),
+    [
+        ("I'm dating Lotte.", "Lotte and I called it quits.", True),
+        ("My number is 415-555-0142.", "I changed numbers. It's 628-555-0177 now.", True),
+        ("My rate is $85.", "My plumber raised his rate. It's $100 now.", False),
+        ("I live in Dundee.", "Since we last spoke I've moved to Carlisle.", True),
+        ("I live in Dundee.", "I'm living in Lille until Christmas.", False),
+        ("I work at Zenda.", "I don't work at Zenda on Fridays anymore.", False),
+        ("I use Chrome.", "I switched to Firefox to check the bug.", False),
+        ("The timeout is 30 seconds.", "The timeout used to be 10 seconds.", False),
+        ("Always reply in French.", "Reply to this customer in German.", False),
+    ],
+)
+def test_a_roundabout_change_ends_a_fact_and_an_exception_does_not(known, text, ends):
+    assert sentences(known)
+    assert bool(ended_by(known, text)) is ends
+
+
 def test_a_backfill_revises_nothing_that_came_after_it():
     late, early = episode("I weigh 84 kg."), episode("I'm down to 79 kg!", at="2020-01-01T00:00:00Z")
     _, proposals = derive_in_turn([late, early], {}, ())

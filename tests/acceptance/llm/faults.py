@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.acceptance.llm.steps import GHENT, episode, status, tell, write
 from tests.support.facts import AGENT, objects, send
 from tests.support.llm import Reply, fact, lives_in, quoted_in
@@ -67,19 +69,18 @@ def test_after_a_429_the_work_waits_as_long_as_was_asked(api, llm):
     assert (objects(api), answered.at >= refused.at + 1) == (["Ghent"], True)
 
 
-def test_an_outage_shows_in_status_delays_no_search_and_ends_by_itself(api, llm):
+@pytest.mark.parametrize(("kind", "stage"), [("parse", "parse"), ("facts", "consolidate")])
+def test_an_outage_shows_in_status_delays_no_search_and_ends_by_itself(api, llm, kind, stage):
     parse = llm.parse
-    llm.parse = llm.facts = lambda call: Reply("down", status=503)
+    setattr(llm, kind, lambda call: Reply("down", status=503))
     [key] = write(api, "I moved to Ghent.")
 
-    def both_stages_are_past_the_retry_limit():
-        return {e["stage"] for e in status(api)["errors"] if e["attempts"] > 3 and "503" in e["error"]} == {
-            "parse",
-            "consolidate",
-        }
+    def past_the_retry_limit():
+        return {e["stage"] for e in status(api)["errors"] if e["attempts"] > 3 and "503" in e["error"]}
 
-    eventually(both_stages_are_past_the_retry_limit)
-    assert (episode(api, key)["processing"]["embed"]["state"], status(api)["failed"]) == ("done", 0)
+    eventually(lambda: past_the_retry_limit() == {stage})
+    eventually(lambda: episode(api, key)["processing"]["embed"]["state"] == "done")
+    assert status(api)["failed"] == 0
 
     llm.parse = parse
     llm.finds(GHENT)
@@ -87,15 +88,15 @@ def test_an_outage_shows_in_status_delays_no_search_and_ends_by_itself(api, llm)
     assert api.settle()["errors"] == []
 
 
-def test_nothing_comes_of_an_episode_erased_while_the_model_holds_its_reply(api, llm):
+@pytest.mark.parametrize("kind", ["parse", "facts"])
+def test_nothing_comes_of_an_episode_erased_while_the_model_holds_its_reply(api, llm, kind):
     llm.finds(GHENT, fact("My therapist is Ysolde", "The user's therapist is Ysolde.", ("user", "therapist", "Ysolde")))
     llm.parse = lambda call: {
         "episodes": [{"id": e["id"], "entities": ["Ysolde", "Ghent"]} for e in call.data["episodes"]]
     }
-    with llm.holding("facts") as reading, llm.holding("parse") as parsing:
+    with llm.holding(kind) as asked:
         erased, kept = write(api, "My therapist is Ysolde.", "I moved to Ghent.")
-        assert reading.wait(60)
-        assert parsing.wait(60)
+        assert asked.wait(60)
         send(api, "DELETE", f"/episodes/{erased}", 200)
         asked_before = len(llm.calls)
 

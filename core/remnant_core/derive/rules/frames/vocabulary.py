@@ -1,13 +1,14 @@
 """What the frames know of the world: kinds of product, countries, occupations."""
 
 import re
+from pathlib import Path
 
 from remnant_core.derive.rules.grammar.lexicon import singular
 from remnant_core.derive.rules.grammar.phrases import bare, head
 from remnant_core.derive.rules.grammar.tokens import Kind, Tokens, lows
 from remnant_core.text.wordlists import load_words
 
-KNOWN = load_words(__file__)
+KNOWN = load_words(__file__) | load_words(str(Path(__file__).with_name("products.words")))
 _KINDS = {
     word: name.removeprefix("kind ") for name, words in KNOWN.items() if name.startswith("kind ") for word in words
 }
