@@ -106,9 +106,8 @@ def test_compose_takes_the_backup_and_the_ledger_and_carries_on(past, tmp_path):
         assert verified == "No differences.\n"
         api.consolidate("guide")
 
-        # A retrieval does not wait for a new Neo4j's first answer.
-        eventually(lambda: not call(api, "POST", "/retrieve", agent_id="guide", query="Where do I live?")["degraded"])
-        assert answers(api) == past.after != past.before
+        # A retrieval goes on without a Neo4j that is slow to answer, as a new one is.
+        eventually(lambda: answers(api) == past.after != past.before)
         rows = str(everything(compose.env("api")["REMNANT_DATABASE_URL"]))
         assert [secret for secret in SECRETS if secret in rows] == []
         assert api.get("/agents", headers={"X-API-Key": past.revoked}).status_code == 401
