@@ -46,6 +46,8 @@ def describe(routes: list[ControllerRouterHandler]) -> dict[str, Any]:
     for path, operations in generated["paths"].items():
         for operation in operations.values():
             operation["responses"].pop("400", None)
+            if created := operation["responses"].get("201"):
+                operation["responses"]["200"] = created | {"description": "It was there already"}
             operation["responses"]["default"] = {
                 "description": "What is wrong, and how to mend it",
                 "content": {"application/json": {"schema": error}},

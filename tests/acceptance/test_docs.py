@@ -1,8 +1,6 @@
 """The examples in the README and the docs run against the real service, and print what the pages say."""
 
-import os
 import re
-import sys
 from pathlib import Path
 
 import pytest
@@ -23,7 +21,6 @@ def check_page(name, text, api, folder):
         llm.refuse = lambda request: Reply("Noted.")
         env = {"REMNANT_API_URL": api.url, "REMNANT_API_KEY": api.key, "no_proxy": "127.0.0.1"}
         env |= {"OPENAI_BASE_URL": llm.url, "OPENAI_API_BASE": llm.url, "OPENAI_API_KEY": "unused"}
-        env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         outputs = run_examples(name, examples, env | {"LANGSMITH_TRACING": "false"}, folder)
     for example, output in zip(examples, outputs, strict=True):
         assert shows(output, example.prints), f"{name}:{example.line} printed:\n{output}\nand not:\n{example.prints}"

@@ -154,13 +154,19 @@ async def test_consolidation_waits_for_enough_episodes_and_stays_behind_embeddin
     await write(2)
     assert await checkpoints.claim(StageName.CONSOLIDATE) is None
 
-    for stage in (StageName.PARSE, StageName.EMBED):
-        earlier = await checkpoints.claim(stage)
-        await checkpoints.finish(earlier, await checkpoints.next_batch(earlier, 10), Outcome())
-        await write(1)
-    claim = await checkpoints.claim(StageName.CONSOLIDATE)
+    async def advance(stage, size):
+        claim = await checkpoints.claim(stage)
+        await checkpoints.finish(claim, batch := await checkpoints.next_batch(claim, size), Outcome())
+        return [event.position for event in batch.events]
 
-    assert [event.position for event in (await checkpoints.next_batch(claim, 10)).events] == [1, 2]
+    await write(58)
+    await advance(StageName.EMBED, 50)
+    await advance(StageName.PARSE, 8)
+    assert await advance(StageName.CONSOLIDATE, 100) == [], "Too few are parsed to be worth clustering."
+    await advance(StageName.PARSE, 36)
+    assert await advance(StageName.CONSOLIDATE, 100) == list(range(1, 45))
+    await advance(StageName.PARSE, 100)
+    assert await advance(StageName.CONSOLIDATE, 100) == list(range(45, 51))
 
 
 async def test_a_write_waits_for_an_open_transaction_on_its_stream_and_follows_it(database, caller, write):

@@ -106,7 +106,8 @@ async def _drain(runners: Collection[Runner], seconds: float, signals: asyncio.Q
     draining = asyncio.gather(*(runner.drain(seconds) for runner in runners), return_exceptions=True)
     impatience = asyncio.create_task(signals.get())
     impatience.add_done_callback(lambda _: draining.cancel())
-    await asyncio.wait([draining])
+    with suppress(asyncio.CancelledError):
+        await draining
     await cancel([impatience])
 
 

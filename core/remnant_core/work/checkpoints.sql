@@ -11,9 +11,15 @@
 
 -- name: limits
 -- How far the checkpoint `c` may go. Consolidation reads embeddings and parses, so it stays behind those two stages.
-SELECT least(c.live_target, min(live_done) FILTER (WHERE live_done < live_target)) AS live_limit,
-       least(c.bulk_target, min(bulk_done) FILTER (WHERE bulk_done < bulk_target)) AS bulk_limit
-FROM checkpoints WHERE stream_id = c.stream_id AND stage IN ('embed', 'parse') AND c.stage = 'consolidate';
+-- An LLM parses a few episodes a call, and clusters so small would be poor, so a moving parse is followed in strides.
+SELECT least(c.live_target, min(
+           CASE WHEN live_done < c.live_done + stride THEN least(live_done, c.live_done) ELSE live_done END
+       ) FILTER (WHERE live_done < live_target)) AS live_limit,
+       least(c.bulk_target, min(
+           CASE WHEN bulk_done < c.bulk_done + stride THEN least(bulk_done, c.bulk_done) ELSE bulk_done END
+       ) FILTER (WHERE bulk_done < bulk_target)) AS bulk_limit
+FROM checkpoints, LATERAL (SELECT CASE WHEN stage = 'parse' AND error IS NULL THEN 40 ELSE 0 END AS stride) strides
+WHERE stream_id = c.stream_id AND stage IN ('embed', 'parse') AND c.stage = 'consolidate';
 
 -- name: claim
 -- coalesce stops at the first search that finds a stream. A row that still has a lease was abandoned by its holder.

@@ -1,5 +1,1 @@
-"""The tests that test_llm.py runs."""
-
-import pytest
-
-pytest.register_assert_rewrite(*(f"{__name__}.{name}" for name in ("faults", "reading", "steps", "summaries")))
+"""Parsing and consolidation in LLM form, through a real `remnant up` and a scripted server."""

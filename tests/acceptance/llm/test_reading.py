@@ -6,7 +6,6 @@ from datetime import datetime
 from tests.acceptance.llm.steps import GHENT, LISBON, episode, explained, sentences, status, tell, until_idle, write
 from tests.support.facts import AGENT, intervals, listed, objects, reread, send, state
 from tests.support.llm import MODEL, TOKENS, fact, lives_in, quoted_in
-from tests.support.service import eventually
 
 
 def test_a_move_supersedes_the_old_home(api, llm):
@@ -96,19 +95,13 @@ def test_in_a_shared_scope_each_user_has_their_own_slots(api, llm):
     assert sentences(api) == ["sam lives in Lisbon.", "kim lives in Ghent."]
 
 
-def test_a_backlog_is_read_together_by_meaning(api, llm):
+def test_episodes_are_read_together_by_meaning_though_they_are_parsed_a_few_at_a_time(api, llm):
     baking = [f"My sourdough loaf needed {n} minutes in the oven." for n in range(30, 45)]
     coding = [f"The Postgres migration failed on table {n}." for n in range(15)]
-    with llm.holding("facts") as asked:  # or consolidation would follow the parse, a few episodes at a time
-        write(api, "Hello.")
-        assert asked.wait(60)
-        *_, last = write(api, *(text for pair in zip(baking, coding, strict=True) for text in pair))
-        eventually(
-            lambda: {episode(api, last)["processing"][stage]["state"] for stage in ("parse", "embed")} == {"done"}
-        )
+    write(api, *(text for pair in zip(baking, coding, strict=True) for text in pair))
     until_idle(api)
 
-    assert [[message["text"] for message in call.messages] for call in llm.asked("facts")[1:]] == [baking, coding]
+    assert [[message["text"] for message in call.messages] for call in llm.asked("facts")] == [baking, coding]
 
 
 def test_facts_that_the_model_calls_contradictions_all_stay(api, llm):
