@@ -8,6 +8,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from remnant_core.derive.proposals import Claim, Proposals, ProposedFact
+from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.grammar.figures import Figures, figures
 from remnant_core.derive.rules.grammar.lexicon import RELATIONS, WORDS, singular
 from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, tokenize
@@ -69,6 +70,17 @@ class Beliefs:
             values for (subject, _), values in self._slots.items() if subject in wanted or _owner(subject) in wanted
         )
         return [belief for values in slots for belief in values.values() if belief.since <= moment]
+
+    def ended_by(self, finding: Finding, moment: datetime) -> list[Belief]:
+        """The facts that it names as over, and the one whose slot it takes."""
+        own = finding.claim
+        taken = [Claim(own.subject, own.predicate)] if own and finding.one else []
+        return [
+            belief
+            for claim in (*finding.ends, *taken)
+            for value, belief in self._slots.get((claim.subject.casefold(), claim.predicate), {}).items()
+            if belief.since <= moment and value == (claim.object or value).casefold() and belief.claim != own
+        ]
 
     def learn(self, proposals: Proposals, moment: datetime) -> None:
         ended = [retraction.target for retraction in proposals.retractions if isinstance(retraction.target, Claim)]

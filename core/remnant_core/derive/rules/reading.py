@@ -33,6 +33,7 @@ from remnant_core.derive.rules.grammar.referents import Discourse
 from remnant_core.derive.rules.grammar.rephrasing import rephrased
 from remnant_core.derive.rules.grammar.sentences import own_words, sentence_spans
 from remnant_core.derive.rules.grammar.tokens import Token, Tokens, tokenize
+from remnant_core.derive.rules.revisions.gate import admitted
 from remnant_core.derive.rules.revisions.revise import aftermath, revise
 from remnant_core.facts.model import FactType
 
@@ -108,7 +109,8 @@ def _read_sentence(
     for clause in asserted_clauses(tokens, discourse, said_at):
         frames = _FRAMES if clause.verb.lemma else (circumstances,)
         findings = next((found for frame in frames if (found := list(frame(clause)))), [])
-        readings += [Reading(finding, *span, _since(clause, finding)) for finding in revise(clause, findings, known)]
+        findings = admitted(clause, revise(clause, findings, known), known)
+        readings += [Reading(finding, *span, _since(clause, finding)) for finding in findings]
     if clause and (kept := aftermath(clause, [reading.finding for reading in readings], known)):
         readings.append(Reading(kept, *span))
     if discourse.thing is last_thing:  # "it" reaches back one sentence

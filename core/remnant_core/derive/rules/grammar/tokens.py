@@ -241,7 +241,7 @@ def _settle_apostrophes(tokens: list[Token]) -> None:
             pass
         elif after.kind is Kind.WORD and not (
             verbal
-            or (after.capital and not tokens[at - 1].capital)
+            or (after.capital and not tokens[at - 1].capital and not _has_verb(tokens[:at]))
             or after.low in ("allergic", "due", "gone", "done", "dead", "fine")
         ):
             continue
@@ -255,6 +255,11 @@ def _settle_apostrophes(tokens: list[Token]) -> None:
         )
         tokens[at] = word("has" if perfect else "is", token)
         tokens[at].end = token.end
+
+
+def _has_verb(opening: list[Token]) -> bool:
+    """After "I cancelled my mum", 's can only be a possessive."""
+    return len(opening) > 3 and opening[-2].low in ("my", "our", "the") and bool(opening[-3].form & Form.PAST)
 
 
 def _join_phrases(tokens: list[Token]) -> list[Token]:

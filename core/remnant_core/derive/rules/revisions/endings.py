@@ -132,6 +132,8 @@ def _ends(manner: str, belief: Belief) -> bool:
     if manner == "parting":
         return not predicate.startswith(("plays", "does", "frequency", "goal", "eats", "drinks"))
     if manner == "finishing":
+        if predicate == "does":
+            return bool(ENDING_CUES["courses"].intersection(word.removesuffix("'s") for word in lows(belief.tokens)))
         return belief.kind is FactType.GOAL or predicate.startswith(
             ("reads", "writes", "takes", "works_on", "builds", "watches", "has", "learns", "studies")
         )

@@ -167,6 +167,8 @@ def _no_longer(clause: Clause, first: Tokens, restricted: bool) -> Iterator[Part
         elif clause.subject.sort is Sort.NAME and clause.says("work", "look", "teach", "coach", "manage"):
             yield "dismissing", clause.subject_words
     yield "ceasing", [*clause.verb_words[-1:], *clause.rest] if verb.lemma not in ENDING_CUES["light verbs"] else first
+    if verb.shifted and not clause.object and verb.lemma in ("smoke", "vape", "drink", "gamble"):
+        yield "ceasing", clause.verb_words[-1:]
     if not restricted:
         felt = verb.modal or verb.lemma in ENDING_CUES["feeling"]
         yield "tiring" if felt else "leaving" if clause.says("work") else "ceasing", first
@@ -180,6 +182,8 @@ def _no_longer(clause: Clause, first: Tokens, restricted: bool) -> Iterator[Part
         yield "tiring", first or clause.verb_words[-1:]
     if clause.says("see") and is_name(first):
         yield "dismissing", first
+    if clause.says("want", "plan", "intend", "hope") and words[:1] == ["to"]:
+        yield "finishing", clause.rest[3:] if words[1:3] in (["be", "a"], ["be", "an"]) else clause.rest[1:]
     if clause.says("mind"):
         yield "relenting", first
 

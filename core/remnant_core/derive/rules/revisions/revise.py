@@ -53,8 +53,8 @@ def _reworded(finding: Finding, clause: Clause, beliefs: list[Belief]) -> Findin
     new = belief_of(old.claim, finding.text, finding.kind, clause.said_at)
     shapes = (old.figures.keys() & new.figures.keys()) - {"code"} - (set() if clause.changed else {"date", "clock"})
     differing = {figure for shape in shapes for figure in new.figures[shape] - old.figures[shape]}
-    gained, lost = new.topic - old.topic - NO_TOPIC, old.topic - new.topic - NO_TOPIC
-    if clause.changed and gained and lost and finding.kind in (FactType.INSTRUCTION, FactType.PREFERENCE):
+    gained, lost = new.topic - old.topic - (NO_TOPIC - new.names), old.topic - new.topic - (NO_TOPIC - old.names)
+    if clause.changed and gained and lost and finding.kind is not FactType.EVENT:
         differing |= gained
     elif gained and lost:
         return finding

@@ -76,6 +76,17 @@ def new_tool(said: Said, belief: Belief) -> int:
     return 2 * (slot == belief.claim.predicate and not served - KNOWN["wholes"] and not purpose)
 
 
+def new_holder(said: Said, belief: Belief) -> int:
+    """ "We moved to Kite as our mail provider", "I converted the docs to Kite": the role is named, and its new holder."""
+    clause = said.clause
+    holder = clause.after("to")
+    if not turned(clause) or not clause.subject.speaks or not belief.names & belief.value or belief.value & said.topic:
+        return 0
+    role = stems(clause.after("as") or clause.object) - NO_TOPIC
+    fits = is_name(holder) and (bool(clause.after("as")) or kind_of(holder) == kind_of(belief.tokens[-2:-1]))
+    return 2 * bool(fits and role and role <= belief.topic - belief.value and not is_place(holder))
+
+
 def new_choice(said: Said, belief: Belief) -> int:
     """Another of the same kind: almond milk for oat milk, light mode for dark, one medicine for another."""
     clause = said.clause

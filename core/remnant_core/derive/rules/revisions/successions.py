@@ -94,7 +94,8 @@ def _pair(clause: Clause) -> tuple[Tokens, Tokens]:
             if clause.says("replace", "supersede", "rename")
             else ((), ())
         )
-    if clause.says("replace", "supersede") and clause.subject.sort is Sort.NAME and len(clause.groups) == 1:
+    alone = all(word in ("", "as") for word, _ in clause.groups)
+    if clause.says("replace", "supersede", "succeed") and clause.subject.sort is Sort.NAME and alone:
         return clause.object, clause.subject_words
     if clause.says(*_TRADING):
         joints = ("to",) if clause.says("rename", "change") else ("with", "for", "in favor of", "in favour of")

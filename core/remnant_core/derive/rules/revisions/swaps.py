@@ -11,10 +11,11 @@ from remnant_core.derive.rules.beliefs import Belief
 from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.revisions.quantities import new_figure, new_frequency, restated_figure
-from remnant_core.derive.rules.revisions.rivals import new_choice, new_detail, new_name, new_tool
+from remnant_core.derive.rules.revisions.rivals import new_choice, new_detail, new_holder, new_name, new_tool
 from remnant_core.derive.rules.revisions.said import is_another, said_by
 from remnant_core.derive.rules.revisions.sequels import continued
 
+_MEASURES = (new_figure, new_frequency, new_name, new_tool, new_holder, new_choice, new_detail)
 _OWN_FRAMES = ("lives_in", "works_at", "also_works_at", "role", "name", "allergic_to", "dislikes", "not_", "forbids")
 
 
@@ -37,9 +38,7 @@ def superseded(clause: Clause, findings: list[Finding], beliefs: list[Belief]) -
     shortened = [belief for belief in beliefs if any(belief.claim.predicate.endswith(f" {slot}") for _, slot in slots)]
     if shortened and said.changes:  # "The username is now ..." takes up the one username known.
         return shortened[0] if len(shortened) == 1 else None
-    measures = (
-        (new_figure, new_frequency, new_name, new_tool, new_choice, new_detail) if said.changes else (restated_figure,)
-    )
+    measures = _MEASURES if said.changes else (restated_figure,)
     scores = [(max(measure(said, belief) for measure in measures), belief) for belief in open_to_it]
     best = sorted((pair for pair in scores if pair[0]), key=lambda pair: -pair[0])[:2]
     if not best:
