@@ -172,6 +172,23 @@ def test_a_roundabout_change_ends_a_fact_and_an_exception_does_not(known, text, 
     assert bool(ended_by(known, text)) is ends
 
 
+@pytest.mark.parametrize(
+    ("known", "change", "exception"),
+    [
+        ("I live in Austin.", "I'm based in Tokyo.", "I'm based in Tokyo for the next three weeks."),
+        ("We use MySQL.", "We switched to SQLite for speed.", "We switched to SQLite in the tests."),
+        ("I'm a teacher.", "I'm a nurse in Leeds now.", "I'm a nurse in the school play."),
+        ("Standup is at 9:30.", "Standup is at 11:00.", "Standup is at 11:00 tomorrow."),
+        ("Logs are retained for 30 days.", "Logs are retained for 90 days.", "Audit logs are retained for 90 days."),
+        ("I work at Halden.", "I left Halden in May.", "I left Halden at six."),
+        ("Always include a summary.", "Skip the summary from now on.", "Skip the summary."),
+    ],
+)
+def test_a_phrase_that_is_left_over_keeps_the_known_fact(known, change, exception):
+    assert ended_by(known, change) == sentences(known) != []
+    assert ended_by(known, exception) == []
+
+
 def test_a_backfill_revises_nothing_that_came_after_it():
     late, early = episode("I weigh 84 kg."), episode("I'm down to 79 kg!", at="2020-01-01T00:00:00Z")
     _, proposals = derive_in_turn([late, early], {}, ())

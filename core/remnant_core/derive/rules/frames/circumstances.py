@@ -10,7 +10,7 @@ from remnant_core.derive.rules.frames.usage import using
 from remnant_core.derive.rules.frames.vocabulary import KIND_NOUNS, KNOWN, is_occupation, is_place, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.lexicon import WORDS, singular
-from remnant_core.derive.rules.grammar.phrases import bare, head, is_name, leading_name
+from remnant_core.derive.rules.grammar.phrases import bare, has_figure, head, is_name, leading_name
 from remnant_core.derive.rules.grammar.referents import Sort
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows, spell
 from remnant_core.derive.rules.grammar.wording import sentence
@@ -30,6 +30,8 @@ def circumstances(clause: Clause) -> Iterator[Finding]:
         discourse.vacancy = noun
         if not is_name(clause.after("to")) and noun != "employer":
             yield ended(who, [relation_slot((noun,))])
+    if (subject.speaks or not clause.subject_words) and not clause.background and (place := _moved_to(clause)):
+        yield from residence(who, place, moved=True)
     if not (clause.holds or clause.news) or (clause.date is not None and clause.date.since > clause.said_at):
         return
     if subject.sort is Sort.NAME or (
@@ -78,12 +80,17 @@ def circumstances(clause: Clause) -> Iterator[Finding]:
         and kind_of(tool := clause.after("to"))
     ):
         yield from using(clause, subject if subject.speaks else discourse.group, tool, True)
-    elif (
-        subject.noun[:1] in (("migration",), ("switch",), ("move",), ("upgrade",), ("cutover",))
-        and kind_of(tool := _after_to(clause.subject_words))
-        and _is_done(clause)
-    ):
+    elif _is_done(clause) and (tool := _migrated_to(clause)):
         yield from using(clause, discourse.group, tool, True)
+
+
+def _migrated_to(clause: Clause) -> Tokens:
+    """The tool in "the migration to Postgres", or in "the Java 21 upgrade"."""
+    words = clause.subject_words
+    if clause.subject.noun[:1] in (("migration",), ("switch",), ("move",), ("upgrade",), ("cutover",)):
+        return tool if kind_of(tool := _after_to(words)) else ()
+    tool = bare(words)[:-1]
+    return tool if head(words) == "upgrade" and kind_of(tool) and has_figure(tool) else ()
 
 
 def _new_home(clause: Clause) -> Tokens:
@@ -100,6 +107,17 @@ def _new_home(clause: Clause) -> Tokens:
         return ()
     if not thing or thing in KNOWN["dwellings"] | {"lease", "keys", "life", "boxes"}:
         return place_of(clause, clause.after("in", "into"))
+    return ()
+
+
+def _moved_to(clause: Clause) -> Tokens:
+    """ "Since the move to York" takes the move for granted."""
+    words = lows(clause.tokens)
+    for at in range(len(words) - 4):
+        granted = words[at] in ("after", "since") and words[at + 1] in ("the", "my", "our")
+        if granted and words[at + 2 : at + 4] == ["move", "to"] and (clause.holds or clause.news):
+            place = leading_name(clause.tokens[at + 4 :])
+            return place if is_place(place) or clause.discourse.surroundings & {"unpacked", "unpacking"} else ()
     return ()
 
 

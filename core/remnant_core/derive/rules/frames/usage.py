@@ -6,7 +6,7 @@ from remnant_core.derive.proposals import Claim
 from remnant_core.derive.rules.findings import Finding, ended, stated
 from remnant_core.derive.rules.frames.vocabulary import DEVICES, KIND_NOUNS, KNOWN, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
-from remnant_core.derive.rules.grammar.lexicon import Form
+from remnant_core.derive.rules.grammar.lexicon import Form, singular
 from remnant_core.derive.rules.grammar.phrases import bare, canonical, head, is_vague
 from remnant_core.derive.rules.grammar.referents import Referent, Sort
 from remnant_core.derive.rules.grammar.tokens import Tokens, lows
@@ -28,6 +28,7 @@ def using(
     general = (
         not purpose
         or about in _WHOLES
+        or singular(head(purpose)) in KNOWN["reasons"]
         or head(purpose) in _WHOLES
         or any(KIND_NOUNS.get(low) == kind for low in (about, head(purpose)))
     )

@@ -17,6 +17,7 @@ _LIMITS = ("to", "until", "till", "for", "by", "of", "due", "through", "the", "m
 _REVERSED = re.compile(r"\b(?:but|then)\b.*\b(?:roll(?:ed)?(?: it)? back|revert|undo|switch back|move back)\b")
 _OCCASIONS = ("days", "weekends", "mornings", "evenings", "nights", "reasons", "choice", "money", "much")
 _TRIALS = frozenset({"check", "compare", "debug", "reproduce", "see", "test", "try", "verify"})
+_HENCEFORTH = frozenset({"from now on", "going forward", "from here on", "moving forward"})
 _NEWS_LASTS = timedelta(days=550)
 
 
@@ -68,7 +69,13 @@ class Clause(Struct, kw_only=True):
             not verb.negated and self.words & {"since", "for", "always", "life"} and verb.lemma in _DURATIVE
         )
         present = verb.tense is Tense.PRESENT or (verb.tense is Tense.PERFECT and bool(ongoing))
-        return present and not (verb.modal or self.imperative or self.conditional or self.passing)
+        decreed = (
+            verb.modal in ("should", "must")
+            and self.says("be")
+            and not self.subject.animate
+            and self.words & _HENCEFORTH
+        )
+        return present and not ((verb.modal and not decreed) or self.imperative or self.conditional or self.passing)
 
     @property
     def holds(self) -> bool:

@@ -26,7 +26,14 @@ class Form(Flag):
 
 FINITE = Form.BASE | Form.THIRD | Form.PAST
 NO_FORM = Form(0)
-_ODD_PLURALS = {"children": "child", "people": "person", "movies": "movie", "cookies": "cookie", "skis": "ski"}
+_ODD_PLURALS = {
+    "children": "child",
+    "grandchildren": "grandchild",
+    "people": "person",
+    "movies": "movie",
+    "cookies": "cookie",
+    "skis": "ski",
+}
 _SHORT_SYLLABLE = re.compile(r"(?:qu|[^aeiou])+[aeiou][^aeiouwxy]")
 
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from remnant_core.derive.rules.beliefs import Belief, Beliefs, stems
 from remnant_core.derive.rules.findings import Finding
-from remnant_core.derive.rules.frames.vocabulary import kind_of
+from remnant_core.derive.rules.frames.vocabulary import KNOWN, is_organisation, kind_of
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.figures import figures
 from remnant_core.derive.rules.grammar.lexicon import Form, singular
@@ -43,7 +43,9 @@ def _is_routine(clause: Clause, old: Belief) -> bool:
     """Some things happen all the time and change nothing. They end a fact only if they are said to be for good."""
     if clause.changed or not _CUES["lasting"].isdisjoint(lows(clause.sentence)):
         return False
-    predicate = old.claim.predicate
+    predicate, words = old.claim.predicate, lows(clause.sentence)
+    if "so" in words and not _CUES["mishaps"].isdisjoint(words[: words.index("so")]) and clause.happened:
+        return True  # a way round it
     if old.kind is FactType.INSTRUCTION:
         return clause.imperative and clause.says("skip", "leave", "omit")
     if predicate.startswith("frequency of"):
@@ -82,9 +84,8 @@ def _for_a_while(clause: Clause, old: Belief) -> bool:
     for word, phrase in _phrases(clause):
         if word == "for" and _is_span(phrase) and not ongoing and not _measures(phrase, old):
             return True
-        if (
-            word in ("until", "till") or (word == "through" and phrase[0].dates and not clause.happened)
-        ) and not old.figures:
+        bounded = word in ("until", "till") or (word == "through" and phrase[0].dates and not clause.happened)
+        if bounded and not old.figures:
             return True
         if word == "during" and not (clause.happened and _is_final(clause)):
             return True
@@ -113,6 +114,8 @@ def _is_one_occasion(clause: Clause) -> bool:
     """What is so "tomorrow" or "this month" is not so for good, unless it starts then."""
     if clause.verb.tense is not Tense.PRESENT or clause.verb.shifted or clause.words & _CUES["starting"]:
         return False
+    if clause.verb.modal and clause.date and clause.date.grain is Grain.DAY and not clause.changed:
+        return True
     days = (before.low for before, token in pairwise(clause.tokens) if token.low in _CUES["occasions"])
     return bool(clause.words & _CUES["occasions"]) and "now" not in clause.words and "from" not in days
 
@@ -144,10 +147,12 @@ def _narrows(word: str, phrase: Tokens, clause: Clause, old: Belief) -> bool:
         return False
     if phrase[0].dates or figures(phrase).keys() & old.figures.keys():
         return False
-    if _replaces_value(word, phrase, clause, old) or singular(head(phrase)) in _CUES["reasons"]:
+    if _replaces_value(word, phrase, clause, old) or singular(head(phrase)) in KNOWN["reasons"]:
         return False
     if clause.happened and (head(phrase) in _CUES["occasions of change"] or re.fullmatch("[qh][1-4]", phrase[0].low)):
         return False
+    if old.claim.predicate == "role" and word in ("at", "in") and (is_name(phrase) or is_organisation(phrase)):
+        return False  # where the new job is
     wholes = frozenset() if phrase[0].low in ("a", "an", "one") else CUES["wholes"]
     return bool(stems(phrase) - old.topic - wholes - _CUES["spans"])
 

@@ -126,7 +126,7 @@ def _came_to_an_end(clause: Clause) -> Iterator[Parting]:
         if lows(clause.subject_words) == ["it"]
         else [[t for t in clause.subject_words if t.plain or t.low == "'s"]]
     )
-    more = [words for word, words in clause.groups if words and word not in _CAUSES and not words[0].dates]
+    more = [words for word, words in clause.groups if words and word not in _CAUSES and not _tells_when(clause, words)]
     whole = " ".join([verb.lemma, *(t.low for t in clause.rest if not t.dates)]).removesuffix(" in").removesuffix(" on")
     if whole == "do" and verb.passive and not clause.subject.speaks:  # "the exam is done"
         yield from (("finishing", subject) for subject in subjects)
@@ -153,8 +153,16 @@ def _came_to_an_end(clause: Clause) -> Iterator[Parting]:
         and said & (ENDING_CUES["parting"] | ENDING_CUES["quitting"])
         and not ((more or clause.dated) and clause.holds)
     )
+    departed = clause.says("leave") and lows(clause.object) in (["the", "company"], ["the", "team"], ["the", "firm"])
+    if departed and clause.subject.sort is Sort.NAME:
+        yield "dismissing", clause.subject_words
     if ended or gone or (taken and not clause.subject.speaks):
         yield from (("failing" if clause.says("die") else "dying", subject) for subject in subjects)
+
+
+def _tells_when(clause: Clause, phrase: Tokens) -> bool:
+    """A date, or a time that has none: "last sprint", "in the spring"."""
+    return bool(phrase[0].dates) or (clause.happened and phrase[-1].low in ENDING_CUES["seasons"])
 
 
 def _no_longer(clause: Clause, first: Tokens, restricted: bool) -> Iterator[Parting]:
@@ -193,10 +201,14 @@ def _passed_over(clause: Clause) -> Iterator[Parting]:
     switched = clause.news and clause.says(*ENDING_CUES["switching"])
     if clause.says("decide") and clause.news:
         yield "quitting", clause.after("against")
+        if lows(clause.rest)[:2] == ["not", "to"]:
+            yield "finishing", clause.rest[3:]
     if switched or (clause.news and "over" in clause.words):
         yield "quitting", clause.after("from")
-    if clause.changed or switched or (clause.news and clause.says("adopt", "choose", "pick")):
+    if clause.changed or switched or (clause.news and clause.says("adopt", "choose", "pick", "get", "buy")):
         yield "quitting", clause.after("instead of", "rather than")
+    if clause.changed and lows(clause.following)[:2] == [",", "not"]:  # "errors go to Kite now, not Osprey"
+        yield "quitting", leading_name(clause.following[2:])
     tokens = lows(clause.tokens)
     for at in (at for at, low in enumerate(tokens) if low in _OPENINGS):
         for size in (1, 2, 3):

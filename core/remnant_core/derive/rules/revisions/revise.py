@@ -88,6 +88,7 @@ def _concerned(clause: Clause) -> list[str]:
         is_topic = not clause.object or clause.says(
             "be", "approve", "go", "replace", "supersede", "give", "look", "work", "take"
         )
+        is_topic = is_topic or (clause.says("leave") and lows(clause.object)[:1] == ["the"])
         return [subject.key, *ours] if is_topic or clause.says("hand") or _reaches_us(clause) else [subject.key]
     if subject.sort is Sort.THING and subject.owner and not subject.owner.speaks:
         return [subject.owner.key]
@@ -108,9 +109,11 @@ def _reaches_us(clause: Clause) -> bool:
 
 def aftermath(clause: Clause, findings: list[Finding], known: Beliefs) -> Finding | None:
     """Where a sentence ends a known fact and names something new that no frame could read, it is kept as said."""
-    if any(f.claim and f.kind is not FactType.EVENT for f in findings) or len(clause.sentence) > _LONGEST_UPDATE:
-        return None
     ends = {claim for finding in findings for claim in finding.ends}
+    gone = {claim.object for claim in ends}  # what became of the one who left does not name who followed
+    told = any(f.claim and f.kind is not FactType.EVENT and f.claim.subject not in gone for f in findings)
+    if told or len(clause.sentence) > _LONGEST_UPDATE:
+        return None
     beliefs = known.about({claim.subject for claim in ends}, clause.said_at)
     old = next((belief for belief in beliefs if belief.claim in ends and belief.names), None)
     if old is None or clause.sentence[-1].low == "?":

@@ -77,7 +77,7 @@ def new_tool(said: Said, belief: Belief) -> int:
 
 
 def new_holder(said: Said, belief: Belief) -> int:
-    """ "We moved to Kite as our mail provider", "I converted the docs to Kite": the role is named, and its new holder."""
+    """ "We moved to Kite as our mail provider", "I converted the docs to Kite": a role and its new holder."""
     clause = said.clause
     holder = clause.after("to")
     if not turned(clause) or not clause.subject.speaks or not belief.names & belief.value or belief.value & said.topic:
@@ -87,13 +87,21 @@ def new_holder(said: Said, belief: Belief) -> int:
     return 2 * bool(fits and role and role <= belief.topic - belief.value and not is_place(holder))
 
 
+def new_possession(said: Said, belief: Belief) -> int:
+    """ "My new laptop is a Kite 13", whatever a Kite is."""
+    clause, thing = said.clause, said.clause.subject
+    own = thing.sort is Sort.THING and thing.owned and belief.claim.predicate == f"uses_{'_'.join(thing.noun)}"
+    return 2 * bool(own and clause.says("be") and names_in(clause.object) and not stems(clause.object) & belief.value)
+
+
 def new_choice(said: Said, belief: Belief) -> int:
     """Another of the same kind: almond milk for oat milk, light mode for dark, one medicine for another."""
     clause = said.clause
     chosen = clause.after("to") if turned(clause) and lows(clause.object) in ([], ["me"]) else ()
     if not chosen and not (clause.changed and not clause.verb.shifted and (clause.holds or clause.imperative)):
         return 0
-    if belief.kind is FactType.PREFERENCE and clause.subject.sort is Sort.THING and chosen:
+    personal = belief.kind is FactType.PREFERENCE or belief.claim.predicate in ("drinks", "eats", "takes", "wears")
+    if personal and clause.subject.sort is Sort.THING and chosen and not stems(clause.subject_words) & belief.topic:
         return 0  # what a thing does by itself is no one's choice
     if is_medicine(chosen) and is_medicine(belief.tokens):
         return 2 * (not stems(chosen) & belief.topic)

@@ -94,8 +94,7 @@ def _pair(clause: Clause) -> tuple[Tokens, Tokens]:
             if clause.says("replace", "supersede", "rename")
             else ((), ())
         )
-    alone = all(word in ("", "as") for word, _ in clause.groups)
-    if clause.says("replace", "supersede", "succeed") and clause.subject.sort is Sort.NAME and alone:
+    if clause.says("replace", "supersede") and clause.subject.sort is Sort.NAME and len(clause.groups) == 1:
         return clause.object, clause.subject_words
     if clause.says(*_TRADING):
         joints = ("to",) if clause.says("rename", "change") else ("with", "for", "in favor of", "in favour of")

@@ -11,11 +11,18 @@ from remnant_core.derive.rules.beliefs import Belief
 from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.revisions.quantities import new_figure, new_frequency, restated_figure
-from remnant_core.derive.rules.revisions.rivals import new_choice, new_detail, new_holder, new_name, new_tool
+from remnant_core.derive.rules.revisions.rivals import (
+    new_choice,
+    new_detail,
+    new_holder,
+    new_name,
+    new_possession,
+    new_tool,
+)
 from remnant_core.derive.rules.revisions.said import is_another, said_by
 from remnant_core.derive.rules.revisions.sequels import continued
 
-_MEASURES = (new_figure, new_frequency, new_name, new_tool, new_holder, new_choice, new_detail)
+_MEASURES = (new_figure, new_frequency, new_name, new_tool, new_holder, new_possession, new_choice, new_detail)
 _OWN_FRAMES = ("lives_in", "works_at", "also_works_at", "role", "name", "allergic_to", "dislikes", "not_", "forbids")
 
 

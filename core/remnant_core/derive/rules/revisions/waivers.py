@@ -11,8 +11,7 @@ from remnant_core.derive.rules.revisions.partings import ENDING_CUES
 
 def lifted(clause: Clause, instructions: list[Belief]) -> Iterator[Claim]:
     """Leave to do a thing lifts a ban on it, and leave to omit it lifts an order."""
-    repealed = _is_repealed(clause)
-    allowed, waived = repealed or _allows(clause), repealed or _waives(clause)
+    allowed, waived = _allows(clause), _waives(clause)
     if not instructions or not (allowed or waived) or clause.passing:
         return
     quoted = (
@@ -32,11 +31,6 @@ def lifted(clause: Clause, instructions: list[Belief]) -> Iterator[Claim]:
             matches.append(belief)
     if len(matches) == 1:
         yield matches[0].claim
-
-
-def _is_repealed(clause: Clause) -> bool:
-    """ "The rule about emojis no longer applies"."""
-    return "rule" in lows(clause.subject_words) and clause.ceased and clause.says("apply", "hold", "stand")
 
 
 def _forgets(clause: Clause) -> bool:
