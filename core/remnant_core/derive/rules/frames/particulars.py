@@ -67,7 +67,7 @@ def _is_particular(clause: Clause, rest: Tokens) -> bool:
     if who.sort is Sort.NAME:  # most often a plain noun that opens the sentence
         if clause.says("work") and clause.particle == "on":
             return True
-        if clause.says("be") and clause.subject_words[-1].low.endswith("s") and clause.after("for") and figure:
+        if clause.says("be") and head(clause.subject_words).endswith("s") and clause.after("for") and figure:
             return True  # "Tokens are valid for an hour"
         return clause.says("go", "run", "cost", "take") and (figure or bool(kind_of(rest[-1:])))
     if who.sort is Sort.THING and not who.owned:

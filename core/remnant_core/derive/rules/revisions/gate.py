@@ -12,6 +12,7 @@ from itertools import pairwise
 from remnant_core.derive.rules.beliefs import Belief, Beliefs, stems
 from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.frames.vocabulary import KNOWN, is_organisation, kind_of
+from remnant_core.derive.rules.grammar.assertions import holds_phrase
 from remnant_core.derive.rules.grammar.clause import Clause
 from remnant_core.derive.rules.grammar.figures import figures
 from remnant_core.derive.rules.grammar.lexicon import Form, singular
@@ -80,6 +81,11 @@ def _for_a_while(clause: Clause, old: Belief) -> bool:
         return True
     if clause.happened and clause.verb.lemma in _CUES["halting"] and _is_taken_up_again(following):
         return True
+    aims = (phrase[0].low for word, phrase in clause.groups if word == "to" and phrase and not phrase[0].capital)
+    if not _CUES["errands"].isdisjoint(aims) and not _is_final(clause):
+        return True
+    if clause.imperative and holds_phrase(clause.sentence, _CUES["once"]):
+        return True
     ongoing = clause.verb.tense is Tense.PERFECT and (clause.current or clause.verb.negated)
     for word, phrase in _phrases(clause):
         if word == "for" and _is_span(phrase) and not ongoing and not _measures(phrase, old):
@@ -140,7 +146,7 @@ def _in_one_setting(clause: Clause, old: Belief, values: frozenset[str]) -> bool
 def _narrows(word: str, phrase: Tokens, clause: Clause, old: Belief) -> bool:
     """Whether a phrase names a place, purpose or time that the old fact did not."""
     if word in ("after", "before"):
-        return is_clock(phrase[0]) and "clock" not in old.figures
+        return (is_clock(phrase[0]) or phrase[0].low in _CUES["times of day"]) and "clock" not in old.figures
     removed = word == "from" and clause.object and clause.verb.lemma in _CUES["removing"]
     addressed = word == "to" and old.kind is FactType.INSTRUCTION and phrase[0].low in _PARTICULAR
     if word not in _CUES["scoping"] and not removed and not addressed:

@@ -47,7 +47,9 @@ def in_another_sense(clause: Clause, old: Belief) -> bool:
     phrases = [(word, phrase) for word, phrase in clause.groups if phrase]
     if clause.says("leave") and clause.happened and clause.subject.speaks:
         hourly = any(word in ("at", "around", "by", "before") and _is_hour(phrase) for word, phrase in phrases)
-        return hourly or clause.has("behind")
+        return hourly or clause.has("behind") or lows(clause.after("with"))[:1] in (["a"], ["an"], ["the"], ["my"])
+    if clause.says("start") and clause.happened and clause.particle in ("out", "off"):
+        return True  # how it began, and not how it is
     if clause.says("die") and old.claim.predicate.startswith(("uses", "has")):
         return any(word in ("during", "on", "at", "in") and stems(phrase) for word, phrase in phrases)
     if clause.says("move") and clause.particle == "out":

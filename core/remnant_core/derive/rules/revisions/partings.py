@@ -188,7 +188,7 @@ def _no_longer(clause: Clause, first: Tokens, restricted: bool) -> Iterator[Part
         yield "leaving", thing
     if clause.says("follow", "watch", "listen") or (verb.shifted and not clause.rest):
         yield "tiring", first or clause.verb_words[-1:]
-    if clause.says("see") and is_name(first):
+    if clause.says("see", "go") and is_name(first):
         yield "dismissing", first
     if clause.says("want", "plan", "intend", "hope") and words[:1] == ["to"]:
         yield "finishing", clause.rest[3:] if words[1:3] in (["be", "a"], ["be", "an"]) else clause.rest[1:]
