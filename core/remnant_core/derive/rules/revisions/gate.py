@@ -82,7 +82,7 @@ def _for_a_while(clause: Clause, old: Belief) -> bool:
     if clause.happened and clause.verb.lemma in _CUES["halting"] and _is_taken_up_again(following):
         return True
     aims = (phrase[0].low for word, phrase in clause.groups if word == "to" and phrase and not phrase[0].capital)
-    if not _CUES["errands"].isdisjoint(aims) and not _is_final(clause):
+    if not _CUES["errands"].isdisjoint(aims) and not _is_final(clause) and not clause.says("need", "have"):
         return True
     if clause.imperative and holds_phrase(clause.sentence, _CUES["once"]):
         return True
@@ -139,7 +139,7 @@ def _in_one_setting(clause: Clause, old: Belief, values: frozenset[str]) -> bool
     return any(
         _narrows(word, phrase, clause, old)
         for word, phrase in phrases
-        if phrase is not complement and not (values and values >= {t.low for t in phrase if t.plain})
+        if (phrase is not complement or word == "to") and not (values and values >= {t.low for t in phrase if t.plain})
     )
 
 
@@ -151,6 +151,8 @@ def _narrows(word: str, phrase: Tokens, clause: Clause, old: Belief) -> bool:
     addressed = word == "to" and old.kind is FactType.INSTRUCTION and phrase[0].low in _PARTICULAR
     if word not in _CUES["scoping"] and not removed and not addressed:
         return False
+    if word == "for" and lows(phrase) in (["this"], ["that"], ["these"]):
+        return True
     if phrase[0].dates or figures(phrase).keys() & old.figures.keys():
         return False
     if _replaces_value(word, phrase, clause, old) or singular(head(phrase)) in KNOWN["reasons"]:

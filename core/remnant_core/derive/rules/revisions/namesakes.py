@@ -26,6 +26,9 @@ def of_another_thing(clause: Clause, old: Belief) -> bool:
         return True  # six dogs walked are not six dogs owned
     if clause.says("charge", "pay", "owe") and clause.object[1:] and stems(clause.object[:1]) - old.topic:
         return clause.object[1].kind is Kind.NUMBER  # "I charge charities $50"
+    sampled = lows(clause.object)[:1] in (["a"], ["an"], ["one"], ["some"]) and old.claim.predicate.startswith("uses")
+    if sampled and clause.says("move", "migrate", "port", "convert", "rewrite"):
+        return True  # one page moved is not the wiki moved
     indefinite = lows(clause.object)[:1] in (["a"], ["an"]) and old.value <= stems(clause.object)
     return indefinite and clause.happened and clause.says("sell", "donate", "return", "give", "lose", "cancel")
 
