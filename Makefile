@@ -2,7 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # Each runs services of its own, and takes about 2 GB.
-JOBS ?= 2
+JOBS ?= 3
+# PIP="uv pip" installs the same versions in a tenth of the time.
+PIP ?= $(BIN)/pip
 
 .PHONY: up test lint format constraints
 
@@ -10,7 +12,7 @@ up: .venv/.service
 	@exec $(BIN)/remnant up $(ARGS)
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -35,10 +37,10 @@ constraints: .venv/.created
 
 .venv/.service: .venv/.created pyproject.toml deploy/constraints.txt
 	@echo "Installing Remnant into .venv ..."
-	@$(BIN)/pip install --quiet --constraint deploy/constraints.txt --editable .
+	@VIRTUAL_ENV=.venv $(PIP) install --quiet --constraint deploy/constraints.txt --editable .
 	@touch $@
 
 .venv/.dev: .venv/.created pyproject.toml deploy/constraints.txt
 	@echo "Installing Remnant and its development tools into .venv ..."
-	@$(BIN)/pip install --quiet --constraint deploy/constraints.txt --editable '.[dev]'
+	@VIRTUAL_ENV=.venv $(PIP) install --quiet --constraint deploy/constraints.txt --editable '.[dev]'
 	@touch .venv/.service $@

@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,12 @@ from tests.support.service import Service
 
 # These say where programs and models come from. Any other setting could aim the tests at a developer's own data.
 KEPT_SETTINGS = {"CACHE_DIR", "CONDA_CHANNEL", "MODEL_DIR", "POSTGRES_BIN_DIR", "VALKEY_PROGRAM"}
+USE_NEO4J = {
+    *(f"acceptance/test_{name}.py" for name in ("backup", "graph", "stopped_maintenance")),
+    *(f"integration/test_{name}.py" for name in ("graph_contract", "link_stage")),
+}
+PACKAGES = ("acceptance/llm/", "faults/")
+ORDER = pytest.StashKey()
 
 
 def pytest_configure():
@@ -21,6 +28,17 @@ def pytest_configure():
     for name in [*own_variables(), "REMNANT_DATA_DIR", "REMNANT_API_KEY", "REMNANT_URL"]:
         if name.removeprefix("REMNANT_") not in KEPT_SETTINGS:
             os.environ.pop(name, None)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A parallel run gives out groups whole, the slowest first. What shares a costly server is one group."""
+    for item in items:
+        name = item.path.relative_to(Path(__file__).parent).as_posix()
+        group = "neo4j" if name in USE_NEO4J else item.path.parent.name if name.startswith(PACKAGES) else name
+        item.add_marker(pytest.mark.xdist_group(group))
+        item.stash[ORDER] = (group != "faults", group != "neo4j", not name.startswith("acceptance"))
+    items.sort(key=lambda item: item.stash[ORDER])
 
 
 def fail_a_skip_in_ci(report):

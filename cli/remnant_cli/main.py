@@ -1,5 +1,7 @@
 """The `remnant` command."""
 
+import atexit
+import gc
 import os
 
 import typer
@@ -61,5 +63,8 @@ def main() -> None:
         os.environ.setdefault(switch, "1")
     # numpy's matrices are small here, and its spare threads would spin on cores that other processes want.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # At its default of 700, and again at exit, the collector walks the libraries' objects for a fifth of a start.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     with reported():
         app(prog_name="remnant")

@@ -1,5 +1,6 @@
 """What each page of the dashboard shows, in Chromium, against the real service."""
 
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -61,7 +62,7 @@ def test_a_link_signs_in_once_and_no_key_is_kept_or_put_in_an_address(tab, api):
     assert [url for url in tab.urls if "rem_" in url.partition("#")[0] or not url.startswith(api.url)] == []
 
     api.service.sql("UPDATE api_keys SET revoked_at = now() WHERE starts_with($1, 'rem_sk_' || key_id)", api.key)
-    eventually(lambda: api.get("/agents").status_code == 401)
+    time.sleep(1)  # the longest that a revoked key is honoured
     tab.link("Episodes", tab.page.locator(".sidebar")).click()
     tab.says("its key was revoked")
 

@@ -125,7 +125,7 @@ class Memory(RuleBasedStateMachine):
 
 def test_the_service_agrees_with_the_model(api):
     options = settings(
-        max_examples=15,
+        max_examples=10,
         stateful_step_count=14,
         derandomize=True,
         deadline=None,

@@ -22,16 +22,18 @@ REMNANT = (sys.executable, "-m", "remnant_cli")
 SHORT_DELAYS = {"REMNANT_CONSOLIDATE_AFTER_SECONDS": "0.3", "REMNANT_RETRY_SECONDS": "0.05"}
 # Long enough for a first start's downloads. It bounds a hang and asserts nothing about speed.
 START_SECONDS = 300
+_TLS = httpx.create_ssl_context()  # slow to make, and httpx would make one for each client
 
 
 def eventually(check, timeout=60):
     """Call `check` until it returns something true, and return that. A failed assertion counts as not yet."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.02
     while time.monotonic() < deadline:
         with suppress(AssertionError):
             if result := check():
                 return result
-        time.sleep(0.03)
+        time.sleep(pause)
+        pause = min(1.3 * pause, 0.25)  # a check competes for the CPU with what it waits for
     result = check()
     assert result, f"still {result!r} after {timeout} s"
     return result
@@ -60,7 +62,8 @@ class Api(httpx.Client):
     """A client with one key, based at /api/v1."""
 
     def __init__(self, service, tenant, key):
-        super().__init__(base_url=f"{service.url}/api/v1", headers={"X-API-Key": key}, timeout=60, trust_env=False)
+        options = {"timeout": 60, "trust_env": False, "verify": _TLS}
+        super().__init__(base_url=f"{service.url}/api/v1", headers={"X-API-Key": key}, **options)
         self.service, self.tenant, self.key, self.url = service, tenant, key, service.url
 
     def with_key(self, role="write", **binding):
