@@ -138,7 +138,10 @@ class ScriptedLlm:
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        length = int(self.headers["Content-Length"])
+        if len(sent := self.rfile.read(length)) < length:  # the worker was killed as it asked
+            return
+        request = json.loads(sent)
         reply = Reply("No such route.", status=404)
         if self.path == "/v1/chat/completions":
             reply = self.server.llm.answer(request, {name.lower(): value for name, value in self.headers.items()})
