@@ -25,7 +25,7 @@ def pytest_configure():
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     # Otherwise each of the hundreds of processes that the tests start would compile the source again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    for name in [*own_variables(), "REMNANT_DATA_DIR", "REMNANT_API_KEY", "REMNANT_URL"]:
+    for name in [*own_variables(), "REMNANT_DATA_DIR", "REMNANT_API_KEY"]:
         if name.removeprefix("REMNANT_") not in KEPT_SETTINGS:
             os.environ.pop(name, None)
 

@@ -11,17 +11,17 @@ from remnant_core.errors import Misconfigured, RemnantError
 
 
 def find_service(data_dir: Path | None) -> LocalService:
-    """The service at REMNANT_URL, unless a data folder is named; else the `remnant up` of the folder.
+    """The service at REMNANT_API_URL, unless a data folder is named; else the `remnant up` of the folder.
 
     REMNANT_API_KEY always wins over the folder's admin key, which in turn is never sent to another address.
     """
-    url = os.environ.get("REMNANT_URL") or os.environ.get("REMNANT_API_URL")
+    url = os.environ.get("REMNANT_API_URL")
     key = os.environ.get("REMNANT_API_KEY", "").strip()
     if data_dir is not None or not url:
         local = local_service(data_dir)
         return LocalService(local.url, key or local.api_key)
     if not key:
-        raise Misconfigured("A service that is named by REMNANT_URL needs a key. Set REMNANT_API_KEY.")
+        raise Misconfigured("A service that is named by REMNANT_API_URL needs a key. Set REMNANT_API_KEY.")
     return LocalService(url, key)
 
 

@@ -239,3 +239,14 @@ def test_a_bad_line_is_named_and_nothing_is_imported(source, api, change, compla
 def test_a_body_needs_the_header_and_has_a_limit(api):
     assert "first line" in refusal(api.post("/import", content=END))
     assert "2000 lines" in refusal(api.post("/import", content=HEADER + END * 2000), 413)
+
+
+def test_an_export_replaces_an_earlier_one_and_no_other_file(api, tmp_path):
+    env = {"REMNANT_API_KEY": api.key}
+    (notes := tmp_path / "notes.txt").write_text("Mine.")
+    refused = api.service.cli("export", notes, env=env, check=False)
+    assert (refused.returncode, "is not an export" in refused.stderr, notes.read_text()) == (1, True, "Mine.")
+
+    (earlier := tmp_path / "earlier.jsonl").write_text('{"type":"remnant_export","version":1}\n')
+    api.service.cli("export", earlier, env=env)
+    assert earlier.read_text().endswith('{"type":"end"}\n')

@@ -49,7 +49,7 @@ def test_a_transcript_is_remembered_and_a_spreadsheets_copy_of_it_adds_nothing(a
 
 
 def test_a_message_log_comes_from_standard_input_with_its_tool_calls(api):
-    env = {"REMNANT_URL": api.url, **with_key(api), "no_proxy": "127.0.0.1"}
+    env = {"REMNANT_API_URL": api.url, **with_key(api), "no_proxy": "127.0.0.1"}
     run_cli("import", "-", env=env, input=(SAMPLES / "requests.json").read_text(encoding="utf-8"))
     assert episodes(api, "role", "session_id") == [
         ("Be brief.", "system", "chat-1"),
@@ -116,7 +116,7 @@ def test_an_import_outlasts_a_busy_service_and_resumes_after_it_was_stopped(api,
     (file := tmp_path / "log.jsonl").write_text("\n".join(lines))
     script = Reply(503, {"error": "Busy."}), DROP, Reply(200, {}), Reply(403, {"error": "No more."})
     with faulty_server(*script, upstream=api.url) as front:
-        env = {"REMNANT_URL": front.url, **with_key(api), "no_proxy": "127.0.0.1"}
+        env = {"REMNANT_API_URL": front.url, **with_key(api), "no_proxy": "127.0.0.1"}
         stopped = run_cli("import", file, env=env, check=False)
     assert stopped.returncode == 1
     assert "log.jsonl, line 5. Run the same command again" in stopped.stderr

@@ -94,7 +94,7 @@ async def test_without_a_service_the_tools_say_so_and_they_work_once_there_is_on
 
 
 def test_a_refused_key_is_reported_on_standard_error_and_in_the_exit_status(api):
-    done = run_cli("mcp", env={"REMNANT_URL": api.url, "REMNANT_API_KEY": "rem_sk_wrong"}, input="", check=False)
+    done = run_cli("mcp", env={"REMNANT_API_URL": api.url, "REMNANT_API_KEY": "rem_sk_wrong"}, input="", check=False)
     assert (done.returncode, done.stdout) == (1, "")
     assert "key" in done.stderr
     assert "Traceback" not in done.stderr

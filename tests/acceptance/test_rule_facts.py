@@ -162,3 +162,30 @@ def test_the_benchmark_tells_a_caught_change_from_a_stale_or_a_wrongly_retired_f
         Case(False, "Where do you live? >> Lisbon.", "I'm in Rome this week.", "Lisbon", ""),
     ]
     assert judge(api, cases) == ["caught", "stale", "retired", "kept"]
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "home"),
+    [
+        ("I live in Tartu.", "I moved to Porto yesterday.", "Porto"),
+        ("I live in Tartu.", "I moved to Porto last month.", "Porto"),
+        ("I live in Tartu.", "I moved to Porto in 2010.", "Tartu"),
+        ("I moved to Tartu yesterday.", "I moved to Porto last month.", "Tartu"),
+    ],
+)
+def test_news_of_a_recent_move_overtakes_what_was_said_just_before(api, first, later, home):
+    tell(api, first, "2024-06-15T10:00:00Z")
+    api.consolidate(AGENT)
+    tell(api, later, "2024-06-15T10:05:00Z")
+
+    assert [fact for fact in current(api) if "lives in" in fact] == [f"The user lives in {home}."]
+
+
+def test_a_month_in_the_prompt_goes_by_the_tense(api):
+    tell(api, "I moved to Porto in March.", "2024-12-20")
+    tell(api, "I will visit Tartu in March.", "2024-12-20")
+    api.settle()
+
+    told = prompt(api, "What about Porto and Tartu?")
+    assert "Porto in March. (March = March 2024)" in told
+    assert "Tartu in March. (March = March 2025)" in told

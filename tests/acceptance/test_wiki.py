@@ -31,7 +31,7 @@ class Page:
 
 
 def wiki(api, vault, *options, **how):
-    env = {"REMNANT_URL": api.url, "REMNANT_API_KEY": api.key, "PYTHONDONTWRITEBYTECODE": "1"}
+    env = {"REMNANT_API_URL": api.url, "REMNANT_API_KEY": api.key, "PYTHONDONTWRITEBYTECODE": "1"}
     return run_cli("wiki", vault, *options, env=env, **how)
 
 

@@ -53,7 +53,7 @@ def connect(
 ) -> None:
     """Print the MCP configuration of Claude Code, Codex, Cursor or OpenCode for this repository."""
     if url is None and data_dir is None:
-        url = os.environ.get("REMNANT_URL") or os.environ.get("REMNANT_API_URL") or None
+        url = os.environ.get("REMNANT_API_URL") or None
     project = project_id(Path.cwd()) if project is None else project
     for one in [client] if client else clients.Client:
         connection = _connection(one.value if agent is None else agent, user, project, graph)

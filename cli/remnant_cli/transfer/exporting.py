@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import IO
 
 from remnant_core.errors import Invalid, Unavailable
-from remnant_core.transfer.lines import LAST_LINE
+from remnant_core.transfer.lines import FIRST_LINE, LAST_LINE
+
+_MARK = FIRST_LINE.partition(b",")[0]  # of any version
 
 
 def save(chunks: Iterable[bytes], path: Path | None) -> int:
@@ -39,6 +41,7 @@ def _opened(path: Path | None) -> Iterator[IO[bytes]]:
             yield output
     else:
         path = path.resolve()
+        _require_replaceable(path)
         descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")  # for its owner alone
         try:
             with os.fdopen(descriptor, "wb") as output:
@@ -47,3 +50,10 @@ def _opened(path: Path | None) -> Iterator[IO[bytes]]:
             Path(partial).replace(path)
         finally:
             Path(partial).unlink(missing_ok=True)
+
+
+def _require_replaceable(path: Path) -> None:
+    if path.exists():
+        with path.open("rb") as file:
+            if (start := file.read(len(_MARK))) and start != _MARK:
+                raise Invalid(f"{path} exists and is not an export, so it is not replaced. Name another file.")

@@ -47,7 +47,7 @@ class Target(Protocol):
 
 @contextmanager
 def open_target(data_dir: Path | None, tenant: str | None) -> Iterator[Target]:
-    named = os.environ.get("REMNANT_URL") or os.environ.get("REMNANT_API_URL")
+    named = os.environ.get("REMNANT_API_URL")
     remote = named and data_dir is None and read_settings().database_url is None
     if remote and tenant is not None:
         raise Misconfigured("Over HTTP the key decides the tenant. Leave --tenant out, and set that tenant's key.")

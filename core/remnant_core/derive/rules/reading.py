@@ -1,7 +1,7 @@
 """Reads one message: each sentence's clauses go through the frames, and give findings with their place in the text."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import datetime, time, timedelta
 from itertools import pairwise
 
 from msgspec import Struct
@@ -45,6 +45,7 @@ _FRAMES: tuple[Callable[[Clause], Iterator[Finding]], ...] = (
 _UNREAL = WORDS["conditions"] | WORDS["bygone"]
 _IN_EARNEST = frozenset({"no kidding", "not kidding", "not joking"})
 _SLIP = frozenset({"i meant", "scratch that"})
+_STILL_NEWS = timedelta(days=62)
 
 
 class Reading(Struct, frozen=True):
@@ -110,13 +111,25 @@ def _read_sentence(
         frames = _FRAMES if clause.verb.lemma else (circumstances,)
         findings = next((found for frame in frames if (found := list(frame(clause)))), [])
         findings = admitted(clause, revise(clause, findings, known), known)
-        readings += [Reading(finding, *span, _since(clause, finding)) for finding in findings]
+        readings += [Reading(finding, *span, _start(clause, finding, known, said_at)) for finding in findings]
     if clause and (kept := aftermath(clause, [reading.finding for reading in readings], known)):
         readings.append(Reading(kept, *span))
     if discourse.thing is last_thing:  # "it" reaches back one sentence
         discourse.thing = None
     discourse.people = mentioned or discourse.people
     return readings
+
+
+def _start(clause: Clause, finding: Finding, known: Beliefs, said_at: datetime) -> datetime | None:
+    """News of a recent change starts now if it would otherwise lose to what was merely said since that date.
+
+    A start at midnight was itself given as a date, and then the dates decide.
+    """
+    since = _since(clause, finding)
+    if since is None or said_at - since > _STILL_NEWS:
+        return since
+    rivals = [belief.since for belief in known.ended_by(finding, said_at)]
+    return None if any(start > since and start.time() != time.min for start in rivals) else since
 
 
 def _since(clause: Clause, finding: Finding) -> datetime | None:
