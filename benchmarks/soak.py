@@ -27,10 +27,11 @@ def turn(service: Service, number: int) -> None:
 
 
 def megabytes(processes: list[psutil.Process]) -> int:
+    """Resident memory. Postgres's processes share their buffers, so there each counts for its share."""
     total = 0
     for process in processes:
         with suppress(psutil.NoSuchProcess):
-            total += process.memory_full_info().pss
+            total += process.memory_full_info().pss if len(processes) > 1 else process.memory_info().rss
     return round(total / 2**20)
 
 
@@ -50,7 +51,7 @@ def main() -> None:
         service.settle()
         if first != {name: own[0].pid for name, own in service.parts().items()}:
             raise SystemExit("A process was started again, so its memory says nothing.")
-    print(table("MB (PSS) at minute", rows))
+    print(table("MB at minute", rows))
 
 
 if __name__ == "__main__":
