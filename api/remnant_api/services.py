@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from remnant_core.auth.keys import Keys
 from remnant_core.chores import in_background
+from remnant_core.episodes.groups import GroupedWrites
 from remnant_core.maintenance.model import check_embedding_model
 from remnant_core.models.embedder import open_embedder
 from remnant_core.monitoring.counters import saving_counters
@@ -27,6 +28,7 @@ class Services:
     settings: Settings
     database: Database
     keys: Keys
+    writes: GroupedWrites
     wakeups: Wakeups
     vectors: Vectors
     graph: Graph
@@ -56,4 +58,5 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
             in_background(MEASURE_EVERY, pressure.measure, "back-pressure"),
         ):
             await stack.enter_async_context(duty)
-        yield Services(settings, database, Keys(database), wakeups, vectors, graph, retriever, rates, pressure)
+        keys, writes = Keys(database), GroupedWrites(database)
+        yield Services(settings, database, keys, writes, wakeups, vectors, graph, retriever, rates, pressure)

@@ -162,7 +162,7 @@ async def test_consolidation_waits_for_enough_episodes_and_stays_behind_embeddin
     await write(58)
     await advance(StageName.EMBED, 50)
     await advance(StageName.PARSE, 8)
-    assert await advance(StageName.CONSOLIDATE, 100) == [], "Too few are parsed to be worth clustering."
+    assert await checkpoints.claim(StageName.CONSOLIDATE) is None, "Too few are parsed to be worth clustering."
     await advance(StageName.PARSE, 36)
     assert await advance(StageName.CONSOLIDATE, 100) == list(range(1, 45))
     await advance(StageName.PARSE, 100)

@@ -20,7 +20,7 @@ async def write_one(request: ApiRequest, data: JSONBody[NewEpisode]) -> Response
     """Append an episode. A repeat gets 200 and the first answer."""
     request.services.pressure.admit(request.caller, [data.priority])
     with as_single():
-        (receipt,), new = await write_episodes(request.database, request.caller, [with_header_key(request, data)])
+        receipt, new = await request.services.writes.write(request.caller, with_header_key(request, data))
     return Response(receipt, status_code=201 if new else 200)
 
 

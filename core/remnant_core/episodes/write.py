@@ -7,6 +7,7 @@ from uuid import UUID
 from msgspec import Struct
 
 from remnant_core.auth.caller import Caller
+from remnant_core.auth.tenant import Tenant
 from remnant_core.episodes.drafts import Draft, draft_episode
 from remnant_core.episodes.model import Outcome, Role
 from remnant_core.episodes.payloads import Written
@@ -14,7 +15,7 @@ from remnant_core.episodes.projection import project_written
 from remnant_core.episodes.quick import write_quickly
 from remnant_core.episodes.reinforcement import UsedMemories
 from remnant_core.episodes.requests import Message, NewEpisode
-from remnant_core.errors import each
+from remnant_core.errors import RemnantError, each
 from remnant_core.facts.read import load_rows
 from remnant_core.log.append import Appender
 from remnant_core.log.events import Event, EventData, EventType, new_id
@@ -34,6 +35,10 @@ class Receipts(Struct, frozen=True):
     episodes: list[Receipt]
 
 
+# The receipt and whether the write was new; or its refusal; or None, if it was passed over.
+Answer = tuple[Receipt, bool] | RemnantError | None
+
+
 async def write_episodes(
     database: Database, caller: Caller, requests: Sequence[NewEpisode]
 ) -> tuple[list[Receipt], bool]:
@@ -45,13 +50,30 @@ async def write_episodes(
         appender = Appender(connection, caller.tenant)
         used = await _lock(appender, caller, drafts)
         writer = _Writer(appender, used)
-        await writer.repeats.load(key for draft in drafts for key in (draft.key, *draft.message_keys) if key)
+        await writer.prepare(drafts)
         receipts = each(drafts, writer.write)
-        await appender.save()
-        await writer.repeats.save()
-        await project_written(appender.connection, caller.tenant, writer.written)
-        await used.reinforce(appender, writer.written)
+        await writer.save()
     return receipts, bool(writer.written)
+
+
+async def write_side_by_side(database: Database, tenant: Tenant, drafts: Sequence[Draft]) -> list[Answer]:
+    """Separate callers' writes, which name no used memories, in one transaction. No stream holds up another."""
+    answers: list[Answer] = []
+    streams = {draft.stream_id for draft in drafts}
+    async with database.transaction(patient=len(streams) == 1) as connection:
+        appender = Appender(connection, tenant)
+        await appender.lock(streams, only_free=len(streams) > 1)
+        writer = _Writer(appender, UsedMemories())
+        await writer.prepare(drafts)
+        for draft in drafts:
+            before = len(writer.written)
+            try:
+                held = appender.holds([draft.stream_id])
+                answers.append((writer.write(draft), len(writer.written) > before) if held else None)
+            except RemnantError as error:
+                answers.append(error)
+        await writer.save()
+    return answers
 
 
 async def _lock(appender: Appender, caller: Caller, drafts: Sequence[Draft]) -> UsedMemories:
@@ -76,16 +98,26 @@ class _Writer:
     def __init__(self, appender: Appender, used: UsedMemories) -> None:
         self._appender = appender
         self._used = used
-        self.repeats = Repeats(appender)
+        self._repeats = Repeats(appender)
         self.written: list[tuple[Event, Written]] = []
 
+    async def prepare(self, drafts: Sequence[Draft]) -> None:
+        await self._repeats.load(key for draft in drafts for key in (draft.key, *draft.message_keys) if key)
+
+    async def save(self) -> None:
+        await self._appender.save()
+        await self._repeats.save()
+        await project_written(self._appender.connection, self._appender.tenant, self.written)
+        await self._used.reinforce(self._appender, self.written)
+
     def write(self, draft: Draft) -> Receipt:
-        first = None if draft.key is None else self.repeats.find(draft.key, draft.request)
+        """If it raises, it has added nothing."""
+        first = None if draft.key is None else self._repeats.find(draft.key, draft.request)
         if first is None:
             self._used.check(draft.request.memories_used)
             first = self._write_unseen(draft)
             if draft.key is not None:
-                self.repeats.remember(draft.key, first, draft.request)
+                self._repeats.remember(draft.key, first, draft.request)
         return _receipt(draft, first)
 
     def _write_unseen(self, draft: Draft) -> FirstWrite:
@@ -93,7 +125,7 @@ class _Writer:
         keys: set[UUID | None] = set()
         seen = None
         for message, key in zip(draft.messages, draft.message_keys, strict=True):
-            if key is not None and (earlier := self.repeats.find(key)):
+            if key is not None and (earlier := self._repeats.find(key)):
                 seen = earlier
             elif key is None or key not in keys:
                 unseen.append(message)
@@ -108,5 +140,5 @@ class _Writer:
         )
         self.written.append((event, written))
         for key in filter(None, keys):
-            self.repeats.remember(key, FirstWrite.of(event))
+            self._repeats.remember(key, FirstWrite.of(event))
         return FirstWrite.of(event)

@@ -50,9 +50,13 @@ class Appender:
         self._heads: dict[UUID, _Head] = {}
         self._unsaved: list[tuple[Event, Struct | None, str]] = []
 
-    async def lock(self, stream_ids: Iterable[UUID]) -> None:
-        """Take every lock in one call, since only a sorted order rules out deadlock."""
-        rows = await self.connection.fetch(SQL["lock"], self.tenant.id, sorted(set(stream_ids)))
+    async def lock(self, stream_ids: Iterable[UUID], *, only_free: bool = False) -> None:
+        """Take every lock in one call, since only a sorted order rules out deadlock.
+
+        With `only_free`, streams that are new or locked are passed over: see `holds`.
+        """
+        query = SQL["lock_free" if only_free else "lock"]
+        rows = await self.connection.fetch(query, self.tenant.id, sorted(set(stream_ids)))
         self._heads = {stream_id: _Head(*head) for stream_id, *head in rows}
 
     def holds(self, stream_ids: Iterable[UUID]) -> bool:

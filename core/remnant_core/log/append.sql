@@ -5,6 +5,10 @@ SELECT stream_id, $1 FROM unnest($2::uuid[]) AS stream_id
 ON CONFLICT (stream_id) DO UPDATE SET position = s.position
 RETURNING stream_id, position, hash, greatest(clock_timestamp(), recorded_at + interval '1 microsecond'), recorded_at;
 
+-- name: lock_free
+SELECT stream_id, position, hash, greatest(clock_timestamp(), recorded_at + interval '1 microsecond'), recorded_at
+FROM streams WHERE stream_id = ANY($2) AND tenant_id = $1 FOR NO KEY UPDATE SKIP LOCKED;
+
 -- name: append
 WITH new AS (
     SELECT * FROM unnest(
@@ -27,7 +31,9 @@ logged AS (
     INSERT INTO checkpoints AS c (stream_id, stage, live_target, bulk_target, waiting, written_at, due_at)
     SELECT stream_id, stage,
            coalesce(max(position) FILTER (WHERE NOT bulk), 0), coalesce(max(position) FILTER (WHERE bulk), 0),
-           count(*), now(), now()
+           count(*), now(),
+           -- Consolidation stays behind embedding, whose job makes it due. See `work.checkpoints`.
+           now() + CASE WHEN stage = 'consolidate' AND bool_and(stages LIKE '%embed%') THEN interval '30 s' ELSE '0' END
     FROM new, unnest(string_to_array(stages, ' ')) AS stage
     GROUP BY stream_id, stage
     ORDER BY stream_id, stage

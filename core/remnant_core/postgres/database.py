@@ -20,6 +20,7 @@ else:
 _WAIT_FOR_POOL_SECONDS = 30
 # A process that is paused, or whose machine vanishes, would otherwise keep its streams locked for hours.
 _LIMIT_IDLING = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
+_LIMIT_WAITING = "SET LOCAL lock_timeout = '250ms'"
 _OUTAGES = (
     OSError,
     asyncpg.IdleInTransactionSessionTimeoutError,
@@ -90,9 +91,10 @@ class Database:
             self._watchdog.waiting -= 1
 
     @asynccontextmanager
-    async def transaction(self) -> AsyncIterator[Connection]:
+    async def transaction(self, *, patient: bool = True) -> AsyncIterator[Connection]:
+        """Unless it is patient, a lock that stays taken raises asyncpg's `LockNotAvailableError`."""
         async with self.connection() as connection, connection.transaction():
-            await connection.execute(_LIMIT_IDLING)
+            await connection.execute(_LIMIT_IDLING if patient else f"{_LIMIT_IDLING}; {_LIMIT_WAITING}")
             yield connection
 
     @asynccontextmanager
