@@ -13,6 +13,7 @@ from benchmarks.speed import milliseconds, spread
 STEP = 1000  # the last this many episodes of each size are timed
 QUERIES = 200
 IDLE_SECONDS = 15
+CALM_SECONDS = 12  # for the vector store's last flush
 
 
 def held(service: Service, agent_id: str) -> int:
@@ -24,7 +25,7 @@ def grow(service: Service, agent_id: str, size: int) -> float | None:
     start = held(service, agent_id)
     last = max(start, size - STEP)
     service.write_all([episode(agent_id, number) for number in range(start, last)])
-    service.settle(pause=1)
+    service.rest()
     started = time.perf_counter()
     written = service.write_all([episode(agent_id, number) for number in range(last, size)])
     service.settle()
@@ -35,10 +36,13 @@ def ask(service: Service, agent_id: str) -> list[float]:
     return [milliseconds(partial(service.retrieve, agent_id, query(n))) for n in range(QUERIES)]
 
 
+def calm(service: Service) -> None:
+    service.rest()
+    time.sleep(CALM_SECONDS)
+
+
 def idle_cpu(service: Service) -> float:
     """Of one core, in per cent."""
-    service.settle()
-    time.sleep(IDLE_SECONDS / 3)
     processes = service.processes()
     before = {process.pid: sum(process.cpu_times()[:2]) for process in processes}
     time.sleep(IDLE_SECONDS)
@@ -51,6 +55,7 @@ def sizes(service: Service, wanted: list[int]) -> dict[str, dict[str, float]]:
     for size in sorted(wanted):
         agent_id = f"scale-{size}"
         each = grow(service, agent_id, size)
+        calm(service)
         found = [hit["episode"]["raw_content"] for hit in service.retrieve(agent_id, ASKED)["episodes"]]
         if PLANTED not in found:
             raise SystemExit(f"The oldest memory was not found among {size} episodes.")
@@ -66,7 +71,7 @@ def idle_streams(service: Service, count: int) -> dict[str, dict[str, float]]:
     rows = {}
     for total in dict.fromkeys((start := held(service, "idle"), max(count, start))):
         service.write_all([episode("idle", n + 1) | {"user_id": f"u{n}"} for n in range(start, total)])
-        service.settle(pause=2)
+        calm(service)
         rows[f"{total:,}"] = {"idle CPU, % of a core": idle_cpu(service)}
         rows[f"{total:,}"]["retrieve p50, ms"] = percentile(ask(service, f"scale-{STEP}"), 0.5)
     return rows

@@ -76,6 +76,12 @@ class Service:
                 return
             time.sleep(pause)
 
+    def rest(self) -> None:
+        """Wait also for the consolidation that nobody asked for, which `pending` leaves out."""
+        while self.call("GET", "/episodes?consolidated=false&limit=1")["total"]:
+            time.sleep(2)
+        self.settle()
+
     def load(self, conversation: Conversation) -> dict[str, str]:
         """Each episode's turn id. Turns that the service holds already are not written again."""
         agent_id, turns = conversation.agent_id, conversation.turns

@@ -9,6 +9,7 @@ from uuid import UUID, uuid4
 from msgspec import Struct
 
 from remnant_core.auth.tenant import Tenant
+from remnant_core.errors import LeaseLost
 from remnant_core.log.events import Event
 from remnant_core.log.read import to_event
 from remnant_core.postgres.database import Connection, Database
@@ -107,12 +108,14 @@ class Checkpoints:
         start, limit = claim.bulk if claim.backfill else claim.live
         blocked = job.stage is StageName.CONSOLIDATE and start >= limit
         pause = _WAIT_FOR_EARLIER_STAGES if blocked else timedelta()
-        async with self._database.transaction() as connection:
-            await hold_lease(connection, job)
-            await record_outcome(connection, job, outcome, self._settings)
-            await connection.execute(
-                SQL["finish"], job.stream_id, job.stage, batch.live_done, batch.bulk_done, pause, claim.sweep
-            )
+        moved = (job.stream_id, job.stage, batch.live_done, batch.bulk_done, pause, claim.sweep, job.lease)
+        if outcome.failed or outcome.recovered:
+            async with self._database.transaction() as connection:
+                await hold_lease(connection, job)
+                await record_outcome(connection, job, outcome, self._settings)
+                await connection.execute(SQL["finish"], *moved)
+        elif not await self._database.fetchval(SQL["finish"], *moved):
+            raise LeaseLost("The lease ran out.")
         # Both sides look after their commit, so that at least one of them sees what the other did.
         if blocked or job.stage in (StageName.EMBED, StageName.PARSE):
             await self._database.execute(_UNBLOCK, job.stream_id)

@@ -73,7 +73,7 @@ UPDATE checkpoints SET
     -- Sweep again after 1, 2, 4, ... minutes, for about a day and a half in all.
     sweep_at = CASE WHEN NOT $6 THEN sweep_at WHEN sweeps < 11 THEN now() + interval '1 minute' * 2 ^ sweeps END,
     sweeps = sweeps + $6::boolean::integer
-WHERE stream_id = $1 AND stage = $2;
+WHERE stream_id = $1 AND stage = $2 AND lease = $7 AND due_at > now() RETURNING true;
 
 -- name: postpone
 UPDATE checkpoints SET
