@@ -22,6 +22,10 @@ from remnant_worker.stages import Stage
 log = structlog.get_logger()
 _AGAIN_SECONDS = 0.5
 _HAND_BACK_SECONDS = 3
+# A stage counts as behind for a while after it has had a full batch, or several jobs at once.
+_BEHIND_SECONDS = 2
+_BEHIND_JOBS = 4
+_GIVE_WAY_SECONDS = 10
 
 
 class Runner:
@@ -44,6 +48,12 @@ class Runner:
         self._woken = asyncio.Event()
         self._jobs: dict[asyncio.Task[None], Claim] = {}
         self._claiming: asyncio.Task[bool] | None = None
+        self._ahead: Runner | None = None
+        self._claimed_at = self._behind_until = time.monotonic()
+
+    def give_way_to(self, other: "Runner") -> None:
+        """While that stage is behind, this one starts a job only now and then."""
+        self._ahead = other
 
     def wake(self) -> None:
         self._woken.set()
@@ -77,11 +87,15 @@ class Runner:
             await cancel(self._jobs, patience=_HAND_BACK_SECONDS)
 
     async def _claim(self) -> bool:
+        now = time.monotonic()
+        if self._ahead and now < min(self._ahead._behind_until, self._claimed_at + _GIVE_WAY_SECONDS):
+            return False
         # One place is kept from backfills, so that a live write need not wait for any of their jobs.
         places = max(self._settings.worker_concurrency - 1, 1)
         room = sum(claim.backfill for claim in self._jobs.values()) < places
         if (claim := await self._checkpoints.claim(self.name, self._turns.lanes(backfill=room))) is None:
             return False
+        self._claimed_at = now
         self._turns.served(claim.job.tenant.id, backfill=claim.backfill)
         task = asyncio.create_task(self._job(claim))
         self._jobs[task] = claim
@@ -115,6 +129,8 @@ class Runner:
         started = time.perf_counter()
         if events := await Attempt(self._stage, self._checkpoints, claim, self._quarantine).run():
             log.debug("job done", events=events, ms=round((time.perf_counter() - started) * 1000))
+            if events == self._stage.batch_size or len(self._jobs) >= _BEHIND_JOBS:
+                self._behind_until = time.monotonic() + _BEHIND_SECONDS
             self._on_progress()
 
     async def _insist(self, give_back: Callable[[], Awaitable[None]]) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Collection, Coroutine
 from contextlib import AsyncExitStack, suppress
 from datetime import timedelta
@@ -32,10 +33,14 @@ from remnant_worker.sweeper import SWEEP, end_if_frozen, keep_retention
 
 log = structlog.get_logger()
 _FROZEN_AFTER_LEASES = 10
+_SWITCH_SECONDS = 0.0003
 
 
 def serve(settings: Settings) -> None:
     logs.configure(settings, "worker")
+    # The rules run in threads. At the default of 5 ms, each of a job's queries would wait that long for the GIL,
+    # some of them while they hold a stream's lock against its writers.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     uvloop.run(_serve(settings))
 
 
@@ -71,6 +76,9 @@ async def _serve(settings: Settings) -> None:
         for stage in lineup.stages:
             runner = Runner(stage, checkpoints, settings, partial(wake, *_FOLLOWERS[StageName(stage.name)]), quarantine)
             runners[runner.name] = runner
+        # With no LLM, consolidation takes the cores that search is waiting for.
+        if settings.llm_model is None and {StageName.EMBED, StageName.CONSOLIDATE} <= runners.keys():
+            runners[StageName.CONSOLIDATE].give_way_to(runners[StageName.EMBED])
 
         async def sweep() -> None:
             await checkpoints.mark_due()

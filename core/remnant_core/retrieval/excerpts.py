@@ -1,25 +1,16 @@
 """The part of an episode that goes in the prompt. Pure."""
 
-import re
 from collections.abc import Set
 
 from remnant_core.episodes.model import Episode, Part
 from remnant_core.text.chunks import Span, chunks, count_tokens, is_question, sentences
-from remnant_core.text.dates import Lean, find_dates
+from remnant_core.text.dates import find_dates_by_tense
 from remnant_core.text.terms import term_id, terms
 
 WHOLE_TOKENS = 200
 _QUESTION_TOKENS = 50
 _DATES = 4
 CUT = "…"
-# What stands before a date in a simple past clause, as in "we moved house in". "We booked a room in" looks ahead.
-_TOLD_AS_PAST = re.compile(
-    r"\b(?:i|we|he|she|they) (?:just |finally )?"
-    r"(?!booked|planned|scheduled|decided|agreed|promised|wanted|need|registered|signed|reserved|arranged|accepted)"
-    r"(?:was|were|went|came|saw|met|left|quit|began|sold|lost|won|\w+ed)\b"
-    r"(?:(?!\b(?:and|but|that|will|going|for|starting)\b)[^.,;!?'’\n])* (?:in|on|since) $",
-    re.IGNORECASE,
-)
 
 
 def excerpt(episode: Episode, span: Span, wanted: Set[int], limit: int) -> str:
@@ -48,10 +39,7 @@ def last_question(text: str) -> str | None:
 
 def resolved_dates(episode: Episode, text: str) -> str:
     """What "yesterday" or "next week" meant when it was said. It follows the text, which stays as written."""
-    found = find_dates(text, episode.occurred_at, Lean.NEAREST)
-    if told := {date.start for date in found if _TOLD_AS_PAST.search(text, max(date.start - 100, 0), date.start)}:
-        past = {date.start: date for date in find_dates(text, episode.occurred_at) if date.start in told}
-        found = [past.get(date.start, date) for date in found]
+    found = find_dates_by_tense(text, episode.occurred_at)
     notes = list(dict.fromkeys(f"{text[date.start : date.end]} = {date.label}" for date in found if date.relative))
     return f" ({'; '.join(notes[:_DATES])})" if notes else ""
 

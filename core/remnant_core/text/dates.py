@@ -72,6 +72,14 @@ _TRIGGER = re.compile(
     r"|afternoon|evening|(?:night|day|weekend|week|fortnight|month|quarter|year|decade)s?|mon|tues?|wed|thu|thurs|fri|sat"
     r"|sun)\b)|[年天周月]"
 )
+# What stands before a date in a simple past clause, as in "we moved house in". "We booked a room in" looks ahead.
+_TOLD_AS_PAST = re.compile(
+    r"\b(?:i|we|he|she|they) (?:just |finally )?"
+    r"(?!booked|planned|scheduled|decided|agreed|promised|wanted|need|registered|signed|reserved|arranged|accepted)"
+    r"(?:was|were|went|came|saw|met|left|quit|began|sold|lost|won|\w+ed)\b"
+    r"(?:(?!\b(?:and|but|that|will|going|for|starting)\b)[^.,;!?'’\n])* (?:in|on|since) $",
+    re.IGNORECASE,
+)
 _REACH = 40
 _ASCII_LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
 
@@ -216,6 +224,14 @@ _CJK_FORMS: tuple[tuple[str, _Reader], ...] = (
 _READERS = [(re.compile(form), read) for form, read in _FORMS + _CJK_FORMS]
 _BARE = [re.sub(r"\(\?P<\w+>", "(?:", pattern.pattern).join("()") for pattern, _ in _READERS]
 _ANY = re.compile(rf"\b(?:{'|'.join(_BARE[: len(_FORMS)])})\b|{'|'.join(_BARE[len(_FORMS) :])}")
+
+
+def find_dates_by_tense(text: str, anchor: datetime) -> list[DateMention]:
+    """Each is the nearest that fits, or the last one where its clause is in the simple past."""
+    found = find_dates(text, anchor, Lean.NEAREST)
+    told = {each.start for each in found if _TOLD_AS_PAST.search(text, max(each.start - 100, 0), each.start)}
+    past = {each.start: each for each in find_dates(text, anchor) if each.start in told} if told else {}
+    return [past.get(each.start, each) for each in found]
 
 
 def find_dates(text: str, anchor: datetime, lean: Lean = Lean.PAST) -> list[DateMention]:
