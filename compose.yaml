@@ -13,6 +13,7 @@ x-remnant: &remnant
       REMNANT_EMBEDDING_MODEL: ${REMNANT_EMBEDDING_MODEL:-}
       REMNANT_EMBEDDING_URL: ${REMNANT_EMBEDDING_URL:-}
       REMNANT_RERANKER_MODEL: ${REMNANT_RERANKER_MODEL:-}
+      REMNANT_JUDGE: ${REMNANT_JUDGE:-}
   env_file:
     - path: .env
       required: false

@@ -1,4 +1,4 @@
-"""Run the rules over folders of conversations: their speed, a random sample of facts to judge, and the changes caught.
+"""Run the rule form over folders of conversations: its speed, samples of facts and endings, and the changes caught.
 
     python -m benchmarks.facts.corpus DATA_FOLDER --sample 100 --seed 1
 
@@ -12,15 +12,19 @@ import random
 import statistics
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 from uuid import NAMESPACE_OID, UUID, uuid5
 
 from remnant_core.derive import rules
+from remnant_core.derive.judged.review import Review
 from remnant_core.derive.proposals import Claim, Proposals, ProposedFact
 from remnant_core.episodes.model import Episode, Part, Role
 from remnant_core.facts.model import Cardinality
+from remnant_core.judge.files import MODEL, judge_folder
+from remnant_core.judge.network import Judge
 
 EARLIER_TURNS = 4
 
@@ -42,12 +46,12 @@ def to_episode(turn: dict[str, Any]) -> Episode:
     )
 
 
-def derive(episodes: list[Episode], seconds: list[float]) -> dict[UUID, Proposals]:
+def derive(episodes: list[Episode], judge: Judge | None, seconds: list[float]) -> dict[UUID, Proposals]:
     threads, earlier = defaultdict[str | None, list[Episode]](list), {}
     for episode in episodes:
         earlier[episode.episode_id] = threads[episode.session_id][-EARLIER_TURNS:]
         threads[episode.session_id].append(episode)
-    results, derived = rules.derive_in_turn(episodes, earlier, ()), {}
+    results, derived = rules.derive_in_turn(episodes, earlier, (), judge and Review(judge).amend), {}
     for episode in episodes:
         started = time.process_time()
         derived[episode.episode_id] = next(results)
@@ -68,23 +72,45 @@ def is_ended(fact: ProposedFact, later: Proposals) -> bool:
     return any((claim.subject, claim.predicate) == slot and claim.object in (None, fact.object) for claim in claims)
 
 
+def ended_in_turn(episodes: list[Episode], derived: dict[UUID, Proposals]) -> Iterator[tuple[str, str]]:
+    """Each fact that ended, and the text that ended it."""
+    standing: dict[str, ProposedFact] = {}
+    for episode in episodes:
+        later = derived[episode.episode_id]
+        for text in [text for text, fact in standing.items() if is_ended(fact, later)]:
+            yield standing.pop(text).fact, episode.raw_content[:600]
+        standing |= {fact.fact: fact for fact in later.facts}
+
+
+def print_sample(title: str, items: list[tuple[str, str]], size: int, seed: int) -> None:
+    print(f"{title}, of {len(items)}:")
+    for number, (fact, source) in enumerate(random.Random(seed).sample(items, min(size, len(items))), 1):
+        print(f"{number}. {fact}\n    {source}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sample", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--no-judge", action="store_true")
     args = parser.parse_args()
 
+    judge = None if args.no_judge else Judge(judge_folder(MODEL, None))
+    endings: list[tuple[str, str]] = []
     facts: list[tuple[str, str]] = []
     seconds: list[float] = []
     changes = caught = 0
     for path in sorted(args.folder.rglob("*.json")):
         corpus = json.loads(path.read_text(encoding="utf-8"))
         episodes = sorted(map(to_episode, corpus["turns"]), key=lambda episode: episode.occurred_at)
-        derived = derive(episodes, seconds)
+        derived = derive(episodes, judge, seconds)
+        endings += ended_in_turn(episodes, derived)
         for episode in episodes:
             for fact in derived[episode.episode_id].facts:
-                quoted = episode.raw_content[fact.quotes[0].start : fact.quotes[0].end]
+                quoted = " ".join(
+                    episode.raw_content[q.start : q.end] for q in fact.quotes if q.episode_id == episode.episode_id
+                )
                 facts.append((fact.fact, f"{episode.occurred_at:%a %d %b %Y}: {quoted}"))
         for question in (question for question in corpus["questions"] if question.get("outdated")):
             old = [fact for turn in question["outdated"] for fact in derived[episode_id(turn)].facts]
@@ -93,10 +119,11 @@ def main() -> None:
             if ended:
                 print(f"caught: {question['question']} Ended: {' '.join(ended)}")
 
-    for number, (fact, source) in enumerate(random.Random(args.seed).sample(facts, min(args.sample, len(facts))), 1):
-        print(f"{number}. {fact}\n    {source}")
+    print_sample("Facts", facts, args.sample, args.seed)
+    print_sample("Endings", endings, args.sample, args.seed)
     print(f"{len(facts)} facts from {len(seconds)} user turns; {caught} of {changes} labelled changes caught")
-    print(f"CPU a user turn: median {statistics.median(seconds) * 1000:.2f} ms, most {max(seconds) * 1000:.1f} ms")
+    mean, median, most = (1000 * measure(seconds) for measure in (statistics.mean, statistics.median, max))
+    print(f"CPU a user turn: mean {mean:.1f} ms, median {median:.1f} ms, most {most:.1f} ms")
 
 
 if __name__ == "__main__":

@@ -47,6 +47,10 @@ class Settings(BaseSettings):
     ranking_file: Path | None = None
     model_dir: Path | None = None
 
+    # The judge, used only when no LLM is
+    judge: bool = True
+    judge_model_dir: Path | None = None
+
     # The LLM, used only when a model is named
     llm_model: str | None = None
     llm_url: str | None = None

@@ -6,22 +6,7 @@ import pytest
 
 from benchmarks.facts.cases import Case
 from benchmarks.facts.changes import judge
-from tests.support.facts import AGENT, intervals, listed, objects, send
-
-
-def tell(api, content=None, at=None, **fields):
-    body = {"agent_id": AGENT, "content": content, "occurred_at": at, **fields}
-    written = send(api, "POST", "/episodes", 201, json={key: value for key, value in body.items() if value})
-    return written["episode_id"]
-
-
-def current(api):
-    api.consolidate(AGENT)
-    return [fact["fact"] for fact in listed(api)]
-
-
-def prompt(api, query):
-    return send(api, "POST", "/retrieve", 200, json={"agent_id": AGENT, "query": query})["injection_prompt"]
+from tests.support.facts import AGENT, current, intervals, listed, objects, prompt, send, tell
 
 
 def test_a_new_job_ends_the_old_one(api):

@@ -77,6 +77,11 @@ def test_a_failed_download_of_the_model(refused_up, empty_site, postgres_url, tm
     assert "all-MiniLM-L6-v2" in line
 
 
+def test_a_folder_for_the_judge_that_lacks_its_files(refused_up, postgres_url, tmp_path):
+    line = refused_up(REMNANT_DATABASE_URL=postgres_url, REMNANT_JUDGE_MODEL_DIR=str(tmp_path))
+    assert f"{tmp_path} must hold model.safetensors and tokenizer.json" in line
+
+
 def test_a_program_of_the_users_that_is_missing(refused_up, tmp_path):
     assert f"Cannot run {tmp_path / 'initdb'}" in refused_up(REMNANT_POSTGRES_BIN_DIR=str(tmp_path))
 

@@ -24,6 +24,21 @@ def say(api, content, **fields):
     return send(api, "POST", "/episodes", 201, json=body)["episode_id"]
 
 
+def tell(api, content=None, at=None, **fields):
+    body = {"agent_id": AGENT, "content": content, "occurred_at": at, **fields}
+    written = send(api, "POST", "/episodes", 201, json={key: value for key, value in body.items() if value})
+    return written["episode_id"]
+
+
+def current(api):
+    api.consolidate(AGENT)
+    return [fact["fact"] for fact in listed(api)]
+
+
+def prompt(api, query):
+    return send(api, "POST", "/retrieve", 200, json={"agent_id": AGENT, "query": query})["injection_prompt"]
+
+
 def listed(api, **filters):
     params = {"agent_id": AGENT, "order": "oldest", "limit": 1000, **filters}
     return send(api, "GET", "/semantic", 200, params=params)["memories"]

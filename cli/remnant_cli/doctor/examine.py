@@ -74,6 +74,7 @@ async def _models(settings: Settings) -> list[Finding]:
     return [
         await attempt("embeddings", remotes.check_embedder(settings), embeddings, _EMBEDDER_SECONDS),
         await attempt("llm", remotes.check_llm(settings), llm, settings.llm_timeout_seconds + 15),
+        machine.check_judge(settings),
     ]
 
 

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from remnant_cli.doctor.findings import Finding
+from remnant_core.judge.files import is_at_hand, judge_model
 from remnant_core.settings import Settings
 
 _LOW_DISK_BYTES = 1024**3
@@ -24,6 +25,15 @@ def check_variables() -> Finding:
         return Finding("settings", "ok", "Valid.")
     names, meant = (", ".join(f"REMNANT_{name}" for name in side) for side in (slips, slips.values()))
     return Finding("settings", "warning", f"Remnant does not read {names}.", f"Did you mean {meant}?")
+
+
+def check_judge(settings: Settings) -> Finding:
+    if (model := judge_model(settings)) is None:
+        return Finding("judge", "ok", "Not used.")
+    if is_at_hand(model, settings.model_dir):
+        return Finding("judge", "ok", f"{model} is here.")
+    mend = "A worker fetches it when it can. With no network, set REMNANT_JUDGE_MODEL_DIR to a folder that holds it."
+    return Finding("judge", "warning", f"{model} is not here, so the rules miss most changes of fact.", mend)
 
 
 def check_disk(folder: Path) -> Finding:

@@ -20,7 +20,8 @@ from remnant_cli.stack.supervisor import Stopped, Supervisor
 from remnant_core.auth.caller import KeyRole
 from remnant_core.auth.keys import PREFIX, Keys
 from remnant_core.auth.sign_ins import link_to, make_code
-from remnant_core.errors import Unauthenticated
+from remnant_core.errors import RemnantError, Unauthenticated
+from remnant_core.judge.files import is_at_hand, judge_model
 from remnant_core.maintenance.model import check_embedding_model
 from remnant_core.postgres.database import Database
 from remnant_core.settings import Settings
@@ -82,7 +83,15 @@ def _fetch_model(settings: Settings, supervisor: Supervisor) -> None:
     local = [None if settings.embedding_url else settings.embedding_model, settings.reranker_model]
     if names := " and ".join(filter(None, local)):
         with step(f"Getting the model {names}"):
-            supervisor.run(Command(name="download", arguments=python_module("remnant_cli.stack.model")))
+            supervisor.run(Command(name="download", arguments=python_module("remnant_cli.stack.model", "retrieval")))
+    if (judge := judge_model(settings)) and not is_at_hand(judge, settings.model_dir):
+        try:
+            with step(f"Getting the model {judge}"):
+                supervisor.run(Command(name="download", arguments=python_module("remnant_cli.stack.model", "judge")))
+        except RemnantError as error:
+            if settings.judge_model_dir:
+                raise
+            say(f"warning: {error} Until then the rules work without their judge, and miss most changes of fact.")
 
 
 async def _prepare(folder: DataFolder, settings: Settings, database: Database) -> None:

@@ -10,18 +10,20 @@ from remnant_core.derive.antecedents import quote_antecedents
 from remnant_core.derive.clusters import cluster
 from remnant_core.derive.forms import Derived, joined
 from remnant_core.derive.intake import Owner, find_newest_facts, find_recent, load_earlier
+from remnant_core.derive.judged.review import Review
 from remnant_core.derive.proposals import Proposals
 from remnant_core.episodes.model import Episode, Parse
 from remnant_core.episodes.read import load_episodes
 from remnant_core.facts.model import Fact, Origin
 from remnant_core.facts.read import load_facts
+from remnant_core.judge.shared import SharedJudge
 from remnant_core.postgres.database import Connection, Database
 from remnant_core.retrieval.embeddings import load_vectors
 from remnant_core.settings import Settings
 from remnant_core.work.jobs import Job
 
 _EARLIER_TURNS = 4
-_KNOWN_FACTS = 300
+_KNOWN_FACTS = 500
 _PATTERN_WINDOW = 300  # how far back in its stream a topic may recur
 _PATTERN_SIMILARITY = 0.4
 _PATTERN_EPISODES = 12
@@ -43,6 +45,8 @@ class RuleConsolidator:
     def __init__(self, database: Database, settings: Settings) -> None:
         self._database = database
         self._model = settings.embedding_model
+        self._judge = SharedJudge(settings)
+        self._turn = asyncio.Lock()
 
     async def plan(self, owner: Owner, ids: Sequence[UUID]) -> list[list[UUID]]:
         return [list(ids[start : start + self.batch_size]) for start in range(0, len(ids), self.batch_size)]
@@ -52,9 +56,12 @@ class RuleConsolidator:
             earlier = await load_earlier(connection, episodes, _EARLIER_TURNS)
             topics = await self._topics(connection, owner, episodes)
             known = await load_facts(connection, await find_newest_facts(connection, owner, _KNOWN_FACTS))
-        read = chain(_statements(episodes, earlier, known.values()), _patterns(episodes, topics, known.values()))
-        proposals = await asyncio.to_thread(lambda: joined(list(read)))
-        return Derived(proposals, {e.episode_id: e for e in chain(*earlier.values(), *topics, episodes)})
+        stated = _statements(episodes, earlier, known.values(), self._judge)
+        read = chain(stated, _patterns(episodes, topics, known.values()))
+        parts = []
+        while (part := await self._step(read)) is not None:
+            parts.append(part)
+        return Derived(joined(parts), {e.episode_id: e for e in chain(*earlier.values(), *topics, episodes)})
 
     async def plan_summaries(self, job: Job, changed: Sequence[UUID]) -> list[list[UUID]]:
         """Saying what several facts have in common takes a model."""
@@ -62,6 +69,11 @@ class RuleConsolidator:
 
     async def summarise(self, job: Job, fact_ids: Sequence[UUID]) -> Derived:
         return Derived(Proposals(), {})
+
+    async def _step(self, read: Iterator[Proposals]) -> Proposals | None:
+        """An episode at a time, and the jobs in turn: they take one core between them, and each can be cancelled."""
+        async with self._turn:
+            return await asyncio.to_thread(next, read, None)
 
     async def _topics(self, connection: Connection, owner: Owner, episodes: Sequence[Episode]) -> list[list[Episode]]:
         """The clusters that the new episodes form with each other and with those of earlier runs."""
@@ -76,9 +88,10 @@ class RuleConsolidator:
 
 
 def _statements(
-    episodes: Sequence[Episode], earlier: Mapping[UUID, Sequence[Episode]], known: Iterable[Fact]
+    episodes: Sequence[Episode], earlier: Mapping[UUID, Sequence[Episode]], known: Iterable[Fact], shared: SharedJudge
 ) -> Iterator[Proposals]:
-    for episode, proposals in zip(episodes, rules.derive_in_turn(episodes, earlier, known), strict=True):
+    amend = Review(judge).amend if (judge := shared.get()) else None
+    for episode, proposals in zip(episodes, rules.derive_in_turn(episodes, earlier, known, amend), strict=True):
         yield quote_antecedents(proposals, episode, earlier[episode.episode_id])
 
 

@@ -14,6 +14,7 @@ from remnant_core.derive.rules.grammar.lexicon import RELATIONS, WORDS, singular
 from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, tokenize
 from remnant_core.facts.model import Cardinality, Fact, FactType
 
+NOTE = "said"  # the predicate of a fact in the writer's own words, which only the judge can revise
 _NEVER_REVISED = (FactType.EVENT, FactType.PATTERN)
 _PAST_SLOTS = ("lived_in", "worked_at", "graduated")
 _FRAMING = frozenset(
@@ -26,6 +27,7 @@ _KINDRED = {word: entry.split("/")[0] for entry in WORDS["kindred"] for word in 
 
 class Belief(Struct, frozen=True, eq=False):
     claim: Claim
+    text: str
     kind: FactType
     since: datetime
     tokens: tuple[Token, ...]
@@ -57,6 +59,10 @@ def stems(tokens: Tokens) -> frozenset[str]:
     return frozenset(_KINDRED.get(base, base) for base in bases) - _FRAMING
 
 
+def is_revisable(fact: Fact | ProposedFact) -> bool:
+    return fact.fact_type not in _NEVER_REVISED and fact.predicate not in _PAST_SLOTS
+
+
 class Beliefs:
     def __init__(self, facts: Iterable[Fact] = ()) -> None:
         self._slots = defaultdict[tuple[str, str], dict[str, Belief]](dict)
@@ -67,48 +73,61 @@ class Beliefs:
         """What held of them and their things before `moment`: a message cannot revise what came after it."""
         wanted = {subject.casefold() for subject in subjects}
         slots = (
-            values for (subject, _), values in self._slots.items() if subject in wanted or _owner(subject) in wanted
+            values
+            for (subject, predicate), values in self._slots.items()
+            if predicate != NOTE and (subject in wanted or _owner(subject) in wanted)
         )
         return [belief for values in slots for belief in values.values() if belief.since <= moment]
+
+    def standing(self, moment: datetime) -> list[Belief]:
+        return [belief for values in self._slots.values() for belief in values.values() if belief.since <= moment]
+
+    def left_by(self, proposals: Proposals, moment: datetime) -> list[Belief]:
+        """Those standing that the proposals neither end nor repeat."""
+        stated = (
+            Claim(
+                fact.subject or "", fact.predicate or "", None if fact.cardinality is Cardinality.ONE else fact.object
+            )
+            for fact in proposals.facts
+        )
+        touched = {belief for claim in (*_ended(proposals), *stated) for belief in self._named(claim)}
+        return [belief for belief in self.standing(moment) if belief not in touched]
 
     def ended_by(self, finding: Finding, moment: datetime) -> list[Belief]:
         """The facts that it names as over, and the one whose slot it takes."""
         own = finding.claim
         taken = [Claim(own.subject, own.predicate)] if own and finding.one else []
-        return [
-            belief
-            for claim in (*finding.ends, *taken)
-            for value, belief in self._slots.get((claim.subject.casefold(), claim.predicate), {}).items()
-            if belief.since <= moment and value == (claim.object or value).casefold() and belief.claim != own
-        ]
+        named = (belief for claim in (*finding.ends, *taken) for belief in self._named(claim))
+        return [belief for belief in named if belief.since <= moment and belief.claim != own]
 
     def learn(self, proposals: Proposals, moment: datetime) -> None:
-        ended = [retraction.target for retraction in proposals.retractions if isinstance(retraction.target, Claim)]
-        for claim in (*ended, *(claim for fact in proposals.facts for claim in fact.replaces)):
+        for claim in _ended(proposals):
             self._end(claim, moment)
         for fact in proposals.facts:
             if fact.cardinality is Cardinality.ONE:
                 self._end(Claim(fact.subject or "", fact.predicate or ""), moment)
             self._add(fact, fact.valid_from or moment)
 
-    def _end(self, claim: Claim, moment: datetime) -> None:
+    def _named(self, claim: Claim) -> list[Belief]:
         values = self._slots.get((claim.subject.casefold(), claim.predicate), {})
-        for value, belief in list(values.items()):
-            if belief.since <= moment and value == (claim.object or value).casefold():
-                del values[value]
+        return [belief for value, belief in values.items() if value == (claim.object or value).casefold()]
+
+    def _end(self, claim: Claim, moment: datetime) -> None:
+        for belief in self._named(claim):
+            if belief.since <= moment:
+                del self._slots[claim.subject.casefold(), claim.predicate][(belief.claim.object or "").casefold()]
 
     def _add(self, fact: Fact | ProposedFact, since: datetime) -> None:
-        if (
-            fact.subject
-            and fact.predicate
-            and fact.object
-            and fact.fact_type not in _NEVER_REVISED
-            and fact.predicate not in _PAST_SLOTS
-        ):
+        if fact.subject and fact.predicate and fact.object and is_revisable(fact):
             claim = Claim(fact.subject, fact.predicate, fact.object)
             self._slots[fact.subject.casefold(), fact.predicate][fact.object.casefold()] = belief_of(
                 claim, fact.fact, fact.fact_type, since
             )
+
+
+def _ended(proposals: Proposals) -> list[Claim]:
+    retracted = [retraction.target for retraction in proposals.retractions if isinstance(retraction.target, Claim)]
+    return [*retracted, *(claim for fact in proposals.facts for claim in fact.replaces)]
 
 
 @lru_cache(maxsize=4096)
@@ -131,4 +150,4 @@ def belief_of(claim: Claim, text: str, kind: FactType, since: datetime) -> Belie
         tokens(claim.subject.partition("'s ")[0])
     )
     value, coded = stems(tokens(claim.object or "")), stems([token for token in sentence if token.kind is Kind.CODE])
-    return Belief(claim, kind, since, tuple(sentence), topic, value, figures(sentence), coded)
+    return Belief(claim, text, kind, since, tuple(sentence), topic, value, figures(sentence), coded)

@@ -1,7 +1,7 @@
 """The facts that an episode states, and the ones that it ends."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from uuid import UUID
 
 from remnant_core.derive.proposals import Claim, Proposals, ProposedFact, ProposedRetraction
@@ -23,12 +23,18 @@ _LONGEST_FACT = 500
 
 
 def derive_in_turn(
-    episodes: Sequence[Episode], earlier: Mapping[UUID, Sequence[Episode]], known: Iterable[Fact]
+    episodes: Sequence[Episode],
+    earlier: Mapping[UUID, Sequence[Episode]],
+    known: Iterable[Fact],
+    amend: Callable[[Episode, Sequence[Episode], Proposals, Beliefs], Proposals] | None = None,
 ) -> Iterator[Proposals]:
     """`episodes` share one audience and come oldest first. Each is read beside `known` and the earlier facts."""
     beliefs = Beliefs(known)
     for episode in episodes:
-        proposals = derive(episode, earlier.get(episode.episode_id, ()), beliefs)
+        thread = earlier.get(episode.episode_id, ())
+        proposals = derive(episode, thread, beliefs)
+        if amend and episode.extract:
+            proposals = amend(episode, thread, proposals, beliefs)
         beliefs.learn(proposals, episode.occurred_at)
         yield proposals
 

@@ -1,5 +1,6 @@
-"""The stamp on whatever the rules say. Raise the policy when their output changes."""
+"""The stamps on whatever the rules and the judge say. Raise a policy when the output changes."""
 
 from remnant_core.facts.model import Origin
 
 ORIGIN = Origin(model="rules", policy="1")
+JUDGED = Origin(model="judge", policy="1")

@@ -62,6 +62,12 @@ def sentences(text: str, said_at: datetime) -> Iterator[list[Token]]:
             yield rephrased(tokens)
 
 
+def in_earnest(text: str, said_at: datetime) -> bool:
+    """Whether nothing in it marks make-believe, a joke or a slip."""
+    signs = (WORDS["pretence"], WORDS["jokes"], _SLIP)
+    return not any(holds_phrase(tokens, phrases) for tokens in sentences(text, said_at) for phrases in signs)
+
+
 def read(text: str, discourse: Discourse, said_at: datetime, known: Beliefs, question: Tokens = ()) -> list[Reading]:
     """`question` is what the message answers, if the one before it ended in a question."""
     readings: list[Reading] = []

@@ -1,0 +1,1 @@
+"""The judge's lessons, and the script that tunes it on them."""
