@@ -23,10 +23,15 @@ class _File(msgspec.Struct):
     model: _Model
 
 
+def _key(piece: str) -> int:
+    """Of its bytes: as strings, one wide character and two narrow ones can have the same hash."""
+    return hash(piece.encode(errors="replace"))
+
+
 class Vocabulary:
     def __init__(self, path: Path) -> None:
         entries = msgspec.json.decode(path.read_bytes(), type=_File).model.vocab
-        hashes = np.fromiter((hash(piece) for piece, _ in entries), np.int64)
+        hashes = np.fromiter((_key(piece) for piece, _ in entries), np.int64)
         order = np.argsort(hashes)
         order = order[order > _UNKNOWN]  # without the markers, so that a "[SEP]" in a user's text is text
         self._hashes, self._ids = array("q", hashes[order].tobytes()), order
@@ -49,5 +54,5 @@ class Vocabulary:
         return best[-1][1]
 
     def _find(self, piece: str) -> int | None:
-        place = bisect_left(self._hashes, wanted := hash(piece), hi=len(self._hashes) - 1)
+        place = bisect_left(self._hashes, wanted := _key(piece), hi=len(self._hashes) - 1)
         return int(self._ids[place]) if self._hashes[place] == wanted else None

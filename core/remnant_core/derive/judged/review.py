@@ -17,7 +17,8 @@ from remnant_core.facts.model import FactType
 from remnant_core.judge.network import Hunch, Judge
 
 # How sure the judge must be. docs/judge.md says how these were chosen.
-ENDS = 0.85
+# The more facts stand, the likelier it is that one of them only looks like a remark's subject.
+FEW_AND_MANY, ENDS = (3, 15), (0.85, 0.95)
 LASTS = 0.75
 STATES = 0.2  # that a remark which ends a fact says anything lasting at all
 # What the scout must find for a question to be asked at all.
@@ -54,7 +55,8 @@ class Review:
         for passage in said:
             others = speakers - {passage.writer.key}  # they speak for themselves
             pairs += self._pairs(passage, [b for b in standing if b.claim.subject.partition("'s ")[0] not in others])
-        for news, ended in self._endings(pairs).items():
+        sure = float(np.interp(len(standing), FEW_AND_MANY, ENDS))
+        for news, ended in self._endings(pairs, sure).items():
             _record_change(news, ended, facts)
         unread = [alone for passage in said for alone in passage.apart() if not _from(alone, facts)]
         return replace(ruled, facts=(*facts, *map(note, self._lasting(unread))))
@@ -76,23 +78,23 @@ class Review:
                     if nearness[index] >= (NEAR_TOO if rank else NEAR):
                         yield _Pair(float(nearness[index]), passage, remark, *shown[index])
 
-    def _endings(self, pairs: Sequence[_Pair]) -> dict[Passage, list[Belief]]:
+    def _endings(self, pairs: Sequence[_Pair], sure: float) -> dict[Passage, list[Belief]]:
         nearest = sorted(pairs, key=lambda pair: -pair.nearness)[:_MOST_PAIRS]
         chances = self._judge.ends([(pair.fact, pair.remark.text) for pair in nearest])
         ending: dict[Belief, _Pair] = {}
         for pair, chance in zip(nearest, chances, strict=True):
-            if chance >= ENDS and self._confirms(pair):
+            if chance >= sure and self._confirms(pair, sure):
                 ending.setdefault(pair.belief, pair)
         by_news = defaultdict(list)
         for belief, pair in ending.items():
             by_news[pair.remark.without_questions()].append(belief)
         return by_news
 
-    def _confirms(self, pair: _Pair) -> bool:
+    def _confirms(self, pair: _Pair, sure: float) -> bool:
         """Small talk ends nothing, and the sentences around a remark may take it back."""
         if max(self._judge.lasts([alone.text for alone in pair.remark.apart()])) < STATES:
             return False
-        return pair.remark == pair.passage or self._judge.ends([(pair.fact, pair.passage.text)])[0] >= ENDS
+        return pair.remark == pair.passage or self._judge.ends([(pair.fact, pair.passage.text)])[0] >= sure
 
     def _lasting(self, unread: Sequence[Passage]) -> list[Passage]:
         stated = [alone for alone in unread if alone.stands_alone]
