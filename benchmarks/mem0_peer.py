@@ -33,30 +33,31 @@ def open_memory(folder):
     return memory
 
 
-def timed(samples, action, *arguments, **options):
+def timed(action, *arguments, **options):
     started = time.perf_counter()
     result = action(*arguments, **options)
-    samples.append((time.perf_counter() - started) * 1000)
-    return result
+    return result, (time.perf_counter() - started) * 1000
+
+
+def add(memory, user, turn):
+    content = f"{turn['speaker']}: {turn['text']}" if turn["speaker"] else turn["text"]
+    message = {"role": turn["role"], "content": content}
+    return timed(memory.add, [message], user_id=user, metadata={"turn": turn["id"]}, infer=False)[1]
+
+
+def search(memory, user, question):
+    found, milliseconds = timed(memory.search, question, top_k=10, filters={"user_id": user})
+    return [hit["metadata"]["turn"] for hit in found["results"]], milliseconds
 
 
 def main():
-    import psutil
-
-    conversations, add_ms, search_ms, ranked = json.load(sys.stdin), [], [], []
+    answers, sys.stdout = sys.stdout, sys.stderr  # the libraries print too
     with tempfile.TemporaryDirectory() as folder:
         memory = open_memory(folder)
-        for user, conversation in enumerate(conversations):
-            for turn in conversation["turns"]:
-                content = f"{turn['speaker']}: {turn['text']}" if turn["speaker"] else turn["text"]
-                message = {"role": turn["role"], "content": content}
-                timed(add_ms, memory.add, [message], user_id=f"u{user}", metadata={"turn": turn["id"]}, infer=False)
-        for user, conversation in enumerate(conversations):
-            for question in conversation["questions"]:
-                found = timed(search_ms, memory.search, question["question"], top_k=10, filters={"user_id": f"u{user}"})
-                ranked.append([hit["metadata"]["turn"] for hit in found["results"]])
-        pss = psutil.Process().memory_full_info().pss
-    print(json.dumps({"add_ms": add_ms, "search_ms": search_ms, "ranked": ranked, "pss": pss}))
+        for line in sys.stdin:
+            action, user, items = json.loads(line)
+            results = [{"add": add, "search": search}[action](memory, user, item) for item in items]
+            print(json.dumps(results), file=answers, flush=True)
 
 
 if __name__ == "__main__":

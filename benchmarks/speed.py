@@ -1,4 +1,4 @@
-"""Time a new `remnant up` on some conversations, and then mem0 on the same ones."""
+"""Time a new `remnant up` on some conversations, and mem0 on the same ones."""
 
 import argparse
 import asyncio
@@ -6,13 +6,17 @@ import json
 import os
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
+import psutil
+from msgspec import Struct
 
-from benchmarks.corpus import Conversation, read_set
+from benchmarks.corpus import Conversation, Question, read_set
 from benchmarks.metrics import grade, means, percentile, table
 from benchmarks.plot import draw
 from benchmarks.service import Service, episode_of, running, temporary_folder
@@ -20,7 +24,8 @@ from remnant_core.models.embedder import open_embedder
 from remnant_core.settings import Settings
 from remnant_core.text.chunks import chunks
 
-APPENDS = 400
+APPENDS = 80  # for each conversation
+QUESTIONS_A_TURN = 20
 IDLE_WRITES = 30
 
 Figures = dict[str, float]
@@ -36,51 +41,105 @@ def spread(name: str, samples: list[float]) -> Figures:
     return {f"{name} p50, ms": percentile(samples, 0.5), f"{name} p95, ms": percentile(samples, 0.95)}
 
 
-def measure(conversations: list[Conversation]) -> Figures:
+class Tally(Struct):
+    load_seconds: float = 0
+    appends: list[float] = []
+    retrievals: list[float] = []
+    graded: list[dict[str, float]] = []
+
+    def figures(self, turns: int, processes: list[psutil.Process]) -> Figures:
+        return {
+            "recall@10": means(self.graded)["recall@10"],
+            **spread("retrieve", self.retrievals),
+            **spread("append", self.appends),
+            "load, turns/s": turns / self.load_seconds,
+            "memory, MB": sum(process.memory_full_info().pss for process in processes) / 2**20,
+        }
+
+
+class Mem0:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self.process, self.tally = process, Tally()
+        self._call("add", "", [])  # waits for its start
+
+    def load(self, conversation: Conversation) -> None:
+        times = self._call("add", conversation.agent_id, conversation.turns)
+        self.tally.appends += times
+        self.tally.load_seconds += sum(times) / 1000
+
+    def ask(self, agent_id: str, questions: Sequence[Question]) -> None:
+        answers = self._call("search", agent_id, [question.question for question in questions])
+        for question, (ranked, took) in zip(questions, answers, strict=True):
+            self.tally.retrievals.append(took)
+            self.tally.graded.append(grade(question, ranked))
+
+    def _call(self, *request: object) -> Any:
+        self.process.stdin.write(msgspec.json.encode(request) + b"\n")
+        self.process.stdin.flush()
+        if not (answer := self.process.stdout.readline()):
+            raise SystemExit("mem0's run failed; its error is above.")
+        return json.loads(answer)
+
+
+class Remnant:
+    def __init__(self, service: Service) -> None:
+        self.service, self.tally = service, Tally()
+        self._turn_ids: dict[str, str] = {}
+
+    def load(self, conversation: Conversation) -> None:
+        started = time.perf_counter()
+        ids = self.service.write_all([episode_of(turn, conversation.agent_id) for turn in conversation.turns])
+        self.service.settle("embed", pause=0.05)
+        self.tally.load_seconds += time.perf_counter() - started
+        self._turn_ids |= {key: turn.id for key, turn in zip(ids, conversation.turns, strict=True)}
+        self.service.rest()
+
+    def append(self, conversation: Conversation) -> None:
+        """Back to back, so the worker is busy with the earlier ones meanwhile."""
+        for turn in conversation.turns[:APPENDS]:
+            body = episode_of(turn, f"appends to {conversation.agent_id}")
+            self.tally.appends.append(milliseconds(partial(self.service.call, "POST", "/episodes", body)))
+        self.service.rest()
+
+    def ask(self, conversation: Conversation, questions: Sequence[Question]) -> None:
+        for question in questions:
+            started = time.perf_counter()
+            found = self.service.retrieve(conversation.agent_id, question.question, now=conversation.now)
+            self.tally.retrievals.append((time.perf_counter() - started) * 1000)
+            ranked = [self._turn_ids[hit["episode"]["episode_id"]] for hit in found["episodes"]]
+            self.tally.graded.append(grade(question, ranked))
+
+    def until_indexed(self, conversation: Conversation) -> Iterator[float]:
+        for turn in conversation.turns[-IDLE_WRITES:]:
+            self.service.settle()
+            time.sleep(0.2)
+            started = time.perf_counter()
+            self.service.call("POST", "/episodes", episode_of(turn, "idle"))
+            self.service.settle("embed", pause=0.005)
+            yield (time.perf_counter() - started) * 1000
+
+
+def measure(conversations: list[Conversation], mem0: Mem0 | None) -> dict[str, Figures]:
+    """The two take short turns, since a shared machine's speed drifts from one minute to the next."""
+    turns = sum(len(each.turns) for each in conversations)
     with temporary_folder() as data_dir:
         with running(data_dir) as service:
-            figures = _load_and_ask(service, conversations)
-            figures["memory, MB"] = sum(process.memory_full_info().pss for process in service.processes()) / 2**20
-            figures |= _write(service, conversations)
+            remnant = Remnant(service)
+            for each in conversations:
+                remnant.load(each)
+                remnant.append(each)
+                if mem0:
+                    mem0.load(each)
+            for each in conversations:
+                for start in range(0, len(each.questions), QUESTIONS_A_TURN):
+                    remnant.ask(each, questions := each.questions[start : start + QUESTIONS_A_TURN])
+                    if mem0:
+                        mem0.ask(each.agent_id, questions)
+            ours = remnant.tally.figures(turns, service.processes())
+            ours |= spread("write until indexed", list(remnant.until_indexed(conversations[-1])))
         with running(data_dir) as service:
-            return figures | {"warm start, s": service.start_seconds}
-
-
-def _load_and_ask(service: Service, conversations: list[Conversation]) -> Figures:
-    started = time.perf_counter()
-    ids = [service.write_all([episode_of(turn, each.agent_id) for turn in each.turns]) for each in conversations]
-    service.settle("embed", pause=0.2)
-    rate = sum(map(len, ids)) / (time.perf_counter() - started)
-    for each in conversations:
-        service.call("POST", "/consolidate", {"agent_id": each.agent_id})
-    service.settle()
-    times, graded = [], []
-    for each, own in zip(conversations, ids, strict=True):
-        turn_of, agent_id, now = dict(zip(own, each.turns, strict=True)), each.agent_id, each.now
-        for question in each.questions:
-            started = time.perf_counter()
-            found = service.retrieve(agent_id, question.question, now=now)
-            times.append((time.perf_counter() - started) * 1000)
-            graded.append(grade(question, [turn_of[hit["episode"]["episode_id"]].id for hit in found["episodes"]]))
-    return {"recall@10": means(graded)["recall@10"], **spread("retrieve", times), "load, turns/s": rate}
-
-
-def _write(service: Service, conversations: list[Conversation]) -> Figures:
-    """Appends go back to back, so the workers are busy with the earlier ones meanwhile."""
-    turns = [turn for each in conversations for turn in each.turns]
-    appends = [
-        milliseconds(partial(service.call, "POST", "/episodes", episode_of(turn, "appends")))
-        for turn in turns[:APPENDS]
-    ]
-    indexed = []
-    for turn in turns[-IDLE_WRITES:]:
-        service.settle()
-        time.sleep(0.2)
-        started = time.perf_counter()
-        service.call("POST", "/episodes", episode_of(turn, "idle"))
-        service.settle("embed", pause=0.005)
-        indexed.append((time.perf_counter() - started) * 1000)
-    return spread("append", appends) | spread("write until indexed", indexed)
+            results = {"Remnant": ours | {"warm start, s": service.start_seconds}}
+    return results | ({"mem0": mem0.tally.figures(turns, [psutil.Process(mem0.process.pid)])} if mem0 else {})
 
 
 async def model_alone(conversations: list[Conversation]) -> float:
@@ -97,20 +156,14 @@ async def model_alone(conversations: list[Conversation]) -> float:
     return len(turns) / (time.perf_counter() - started)
 
 
-def measure_mem0(python: Path, conversations: list[Conversation]) -> Figures:
-    script = Path(__file__).with_name("mem0_peer.py")
-    run = subprocess.run([python, "-P", script], input=msgspec.json.encode(conversations), stdout=subprocess.PIPE)
-    if run.returncode:
-        raise SystemExit("mem0's run failed; its error is above.")
-    result = json.loads(run.stdout.splitlines()[-1])
-    questions = [question for each in conversations for question in each.questions]
-    return {
-        "recall@10": means([grade(*pair) for pair in zip(questions, result["ranked"], strict=True)])["recall@10"],
-        **spread("retrieve", result["search_ms"]),
-        "load, turns/s": 1000 * len(result["add_ms"]) / sum(result["add_ms"]),
-        "memory, MB": result["pss"] / 2**20,
-        **spread("append", result["add_ms"]),
-    }
+@contextmanager
+def running_mem0(python: Path | None) -> Iterator[Mem0 | None]:
+    if python is None:
+        yield None
+        return
+    command = [python, "-P", Path(__file__).with_name("mem0_peer.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        yield Mem0(process)
 
 
 def main() -> None:
@@ -120,17 +173,13 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
     given = parser.parse_args()
     conversations, load = read_set(given.set), [os.getloadavg()[0]]
-    results = {"Remnant": measure(conversations)}
+    with running_mem0(given.mem0_python) as mem0:
+        results = measure(conversations, mem0)
     results["Remnant"]["the model alone, turns/s"] = asyncio.run(model_alone(conversations))
     load.append(os.getloadavg()[0])
-    if given.mem0_python:
-        results["mem0"] = measure_mem0(given.mem0_python, conversations)
-        load.append(os.getloadavg()[0])
     rows = {name: {system: own[name] for system, own in results.items() if name in own} for name in results["Remnant"]}
     print(table("measure", rows))
-    print(
-        f"{os.cpu_count()} cores; load averages before, between and after: {', '.join(f'{each:.1f}' for each in load)}"
-    )
+    print(f"{os.cpu_count()} cores; load averages before and after: {', '.join(f'{each:.1f}' for each in load)}")
     if given.plot:
         panels = ("recall@10", "retrieve p50, ms", "append p50, ms", "load, turns/s")
         given.plot.write_text(draw({name: rows[name] for name in panels}))
