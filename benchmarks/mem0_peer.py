@@ -1,4 +1,4 @@
-"""mem0's side of speed.py. It runs in mem0's own environment: conversations on standard input, timings on output.
+"""mem0's side of speed.py. It runs in mem0's own environment: requests on standard input, timings on output.
 
 mem0 gets what Remnant gets: the same model on one thread, each turn with its speaker, hybrid search, and no LLM.
 """

@@ -21,9 +21,10 @@ def test_a_change_that_no_rule_sees_ends_the_fact_and_erasing_it_brings_the_fact
     assert current(api) == [f"The user gave an update: “{BOUGHT}”"]
     assert [fact["fact"] for fact in listed(api, as_of="2024-03-01")] == [before]
     [update] = listed(api)
-    reasons = api.get(f"/semantic/{update['semantic_id']}/explain").text
-    assert '"model":"judge"' in reasons
-    assert before in reasons
+    reasons = send(api, "GET", f"/semantic/{update['supersedes'][0]}/explain", 200)
+    assert [fact["fact"] for fact in reasons["history"]] == [before, update["fact"]]
+    ending = reasons["statements"][-1]
+    assert (ending["kind"], ending["origin"]["model"]) == ("retraction", "judge")
 
     assert api.delete(f"/episodes/{news}").is_success
     assert current(api) == [before]

@@ -169,8 +169,10 @@ def test_news_of_a_recent_move_overtakes_what_was_said_just_before(api, first, l
 def test_a_month_in_the_prompt_goes_by_the_tense(api):
     tell(api, "I moved to Porto in March.", "2024-12-20")
     tell(api, "I will visit Tartu in March.", "2024-12-20")
+    tell(api, "I start in Tartu on Monday.", "2024-12-18")
     api.settle()
 
     told = prompt(api, "What about Porto and Tartu?")
     assert "Porto in March. (March = March 2024)" in told
     assert "Tartu in March. (March = March 2025)" in told
+    assert "(Monday = 23 December 2024)" in told

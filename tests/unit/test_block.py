@@ -18,7 +18,7 @@ def test_a_block_that_was_cut_short_goes_too():
 
 
 def test_a_mark_that_is_only_mentioned_is_kept():
-    for text in (f" What is {OPEN} for? ", f"It ends with {CLOSE}.", f"{CLOSE} then {OPEN}"):
+    for text in (f" What is {OPEN} for? ", f"It ends with {CLOSE}.", f"{CLOSE} then {OPEN}", f"{OPEN} or {CLOSE}?"):
         assert strip_blocks(text) == text
     assert strip_blocks(f"What is {OPEN}? {BLOCK}") == f"What is {OPEN}?"
 

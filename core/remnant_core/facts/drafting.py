@@ -107,11 +107,8 @@ class Drafter:
             at = min(valid_from, target.fact.valid_from) if correcting else valid_from
             self._book.add(ending(target, place, at, by=event_id))
         for slot, value in claims:
-            self._book.add(
-                Retraction(
-                    filed=place.filed(slot), at=valid_from, value_id=value, by=event_id, authority=place.authority
-                )
-            )
+            over = Retraction(filed=place.filed(slot), at=valid_from, value_id=value, by=event_id)
+            self._book.add(replace(over, authority=place.authority, origin=request.origin))
         yielding = [
             t.fact
             for t in replaced

@@ -80,6 +80,11 @@ _TOLD_AS_PAST = re.compile(
     r"(?:(?!\b(?:and|but|that|will|going|for|starting)\b)[^.,;!?'’\n])* (?:in|on|since) $",
     re.IGNORECASE,
 )
+_TOLD_AS_COMING = re.compile(
+    r"\b(?:i|we|he|she|they)(?:['’]ll| will| (?:start|begin|leave|arrive|move)s?)\b"
+    r"(?:(?!\b(?:and|but|that|what|which)\b)[^.,;!?'’\n])* (?:in|on) $",
+    re.IGNORECASE,
+)
 _REACH = 40
 _ASCII_LOWER = str.maketrans("ABCDEFGHIJKLMNOPQRSTUVWXYZ", "abcdefghijklmnopqrstuvwxyz")
 
@@ -227,11 +232,12 @@ _ANY = re.compile(rf"\b(?:{'|'.join(_BARE[: len(_FORMS)])})\b|{'|'.join(_BARE[le
 
 
 def find_dates_by_tense(text: str, anchor: datetime) -> list[DateMention]:
-    """Each is the nearest that fits, or the last one where its clause is in the simple past."""
-    found = find_dates(text, anchor, Lean.NEAREST)
-    told = {each.start for each in found if _TOLD_AS_PAST.search(text, max(each.start - 100, 0), each.start)}
-    past = {each.start: each for each in find_dates(text, anchor) if each.start in told} if told else {}
-    return [past.get(each.start, each) for each in found]
+    """Each is the nearest that fits, unless its clause is in the simple past or looks ahead."""
+    found = {each.start: each for each in find_dates(text, anchor, Lean.NEAREST)}
+    for lean, clause in ((Lean.PAST, _TOLD_AS_PAST), (Lean.FUTURE, _TOLD_AS_COMING)):
+        if told := {start for start in found if clause.search(text, max(start - 100, 0), start)}:
+            found |= {each.start: each for each in find_dates(text, anchor, lean) if each.start in told}
+    return list(found.values())
 
 
 def find_dates(text: str, anchor: datetime, lean: Lean = Lean.PAST) -> list[DateMention]:
