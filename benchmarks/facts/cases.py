@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from remnant_core.text.terms import terms
+
 SETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.txt"))}
 
 
@@ -32,9 +34,15 @@ def turns(message: str) -> list[tuple[str, str]]:
     return [*(("assistant", question) for question in questions), ("user", reply)]
 
 
+def marks(marker: str, fact: str) -> bool:
+    """Facts are reworded, so "with my aunt" marks "The user lives with their aunt"."""
+    words = set(terms(marker))
+    return marker.lower() in fact.lower() or (bool(words) and words <= set(terms(fact)))
+
+
 def verdict(case: Case, before: Iterable[str], after: Iterable[str]) -> str:
     """Judges the sentences of the current facts, as they stood after each of the two messages."""
-    marked = {fact for fact in before if case.old.lower() in fact.lower()}
+    marked = {fact for fact in before if marks(case.old, fact)}
     current = set(after)
     if not marked:
         return "not learned"
@@ -42,4 +50,4 @@ def verdict(case: Case, before: Iterable[str], after: Iterable[str]) -> str:
         return "kept" if marked <= current else "retired"
     if marked & current:
         return "stale"
-    return "caught" if not case.new or any(case.new.lower() in fact.lower() for fact in current) else "not replaced"
+    return "caught" if not case.new or any(marks(case.new, fact) for fact in current) else "not replaced"
