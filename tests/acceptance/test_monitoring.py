@@ -196,8 +196,8 @@ def test_a_job_links_to_the_traces_of_all_its_events_and_a_broken_header_is_pass
 
 def test_doctor_finds_a_sound_service_sound(service):
     result = service.cli("doctor")
-    parts = "settings postgres redis qdrant graph api embeddings llm schema workers work traces"
-    assert re.findall(r"^ok +(\w+)", result.stdout, re.MULTILINE)[:12] == parts.split()
+    parts = "settings postgres redis qdrant graph api embeddings llm judge schema workers work traces"
+    assert re.findall(r"^ok +(\w+)", result.stdout, re.MULTILINE)[:13] == parts.split()
     assert result.stderr == ""
 
 
