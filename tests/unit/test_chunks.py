@@ -30,3 +30,10 @@ def test_cuts_fall_at_sentence_ends_in_spaced_and_unspaced_text():
 
 def test_a_range_is_cut_with_offsets_into_the_whole_text():
     assert chunks("user: hello \nassistant: hi", 6, 13) == [(6, 11)]
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.text("aZ09 \n\t\x1c.,_", max_size=40), st.integers(0, 20))
+def test_ascii_is_counted_as_any_other_text_is(text, letters):
+    dense = "." * 200 + text + "a" * letters  # so that the floor of a quarter of the length does not decide
+    assert count_tokens(dense) + 1 == count_tokens(dense + "青")

@@ -45,6 +45,7 @@ def test_a_date_is_found_and_resolved_in_the_anchors_offset(words, first, after)
         "we march on",
         "a gift for April",
         "every Monday",
+        "I get the Sunday paper",
         "3/4/2023",
         "31 February 2023",
         "in 2000 words",

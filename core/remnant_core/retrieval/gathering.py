@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
@@ -68,15 +68,18 @@ async def gather(
     database, model = stores.database, stores.embedder.name
     embedding = asyncio.create_task(_embed(stores.embedder, request.query, progress))
     try:
+        await asyncio.sleep(0)  # the model takes longest, so it starts first
         with progress.stage("wait"):
             reach = await find_reach(database, caller, request)
-        query = replace(read_query(request.query, reach.now, baseline), embedding=await embedding)
+        query = read_query(request.query, reach.now, baseline)
+        if not reach.audiences or not request.query.strip():
+            await embedding
+            return Gathered(reach=reach, query=query, candidates=[], neighbourhood=Neighbourhood(), fact_ids=set())
+        with progress.stage("search"):
+            seeds, facts, source = await _search(stores, reach, query, embedding, breadth, progress)
+        query = replace(query, embedding=await embedding)
     finally:
         embedding.cancel()
-    if not reach.audiences or not request.query.strip():
-        return Gathered(reach=reach, query=query, candidates=[], neighbourhood=Neighbourhood(), fact_ids=set())
-    with progress.stage("search"):
-        seeds, facts, source = await _search(stores, reach, query, breadth, progress)
     with progress.stage("log"):
         unindexed = await search_unindexed(database, stores.embedder, reach, query, breadth.seeds)
         progress.pending = unindexed.searched
@@ -106,14 +109,20 @@ async def _embed(embedder: Embedder, text: str, progress: Progress) -> QueryEmbe
 
 
 async def _search(
-    stores: Stores, reach: Reach, query: Query, breadth: Breadth, progress: Progress
+    stores: Stores,
+    reach: Reach,
+    query: Query,
+    embedding: Awaitable[QueryEmbedding | None],
+    breadth: Breadth,
+    progress: Progress,
 ) -> tuple[Shortlist, Shortlist, Source]:
     database, model = stores.database, stores.embedder.name
     allowed = await _allowed(database, reach)
     try:
-        return *await search_store(stores.vectors, reach, query, allowed, breadth), Source.QDRANT
+        return *await search_store(stores.vectors, reach, query, embedding, allowed, breadth), Source.QDRANT
     except Unavailable:
         progress.degraded.append("qdrant")
+    query = replace(query, embedding=await embedding)
     episodes = await search_recorded(database, model, reach, query, breadth.seeds)
     async with database.connection() as connection:
         facts = await recorded_facts(connection, reach, model, RECORDED_CHUNKS)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
@@ -11,7 +13,9 @@ from remnant_core.models.embedder import Floats, QueryEmbedding
 from remnant_core.retrieval.embeddings import TERM, VECTOR, Chunk
 from remnant_core.retrieval.keywords import rarity, saturate
 from remnant_core.retrieval.query import Query
-from remnant_core.text.terms import term_id, terms
+
+if TYPE_CHECKING:
+    from remnant_core.models.integer_product import IntegerProduct
 
 Column = NDArray[np.float64]
 
@@ -20,7 +24,7 @@ _QUERY_TOKENS = 32
 _CORPUS_PER_CANDIDATE = 4
 _SMALLEST_CORPUS = 200
 # Tokens are unpacked this many at a time, to stay in the processor's cache.
-_BLOCK_TOKENS = 256
+_BLOCK_TOKENS = 1024
 
 
 class Matches(Struct, kw_only=True, frozen=True):
@@ -65,7 +69,7 @@ def match(query: Query, memories: Sequence[Sequence[Chunk]], ignored: Set[int] =
     dense = guess if query.embedding is None else np.where(unread, guess, cosines(query, chunks) * trust)
     by_token, token_weights = dense[:, None], np.ones(1)
     if query.embedding is not None and query.embedding.tokens is not None:
-        tokens, weights = _weighted_tokens(query.embedding, dict(zip(query.terms.tolist(), term_weights, strict=True)))
+        tokens, weights = _weighted_tokens(query, query.embedding, term_weights)
         if len(weights):
             bare = np.array([not chunk.token_bits for chunk in chunks])
             by_token, token_weights = (
@@ -73,6 +77,7 @@ def match(query: Query, memories: Sequence[Sequence[Chunk]], ignored: Set[int] =
                 weights,
             )
     late = by_token @ token_weights
+    promise = _blend(dense, keyword, late) + literal
     return Matches(
         dense=best(dense),
         keyword=best(keyword),
@@ -82,7 +87,10 @@ def match(query: Query, memories: Sequence[Sequence[Chunk]], ignored: Set[int] =
         term_weights=term_weights,
         by_token=best(by_token),
         token_weights=token_weights,
-        best_chunk=[int(own.argmax()) for own in np.split(_blend(dense, keyword, late) + literal, starts[1:])],
+        best_chunk=[
+            int(promise[start : start + len(own)].argmax()) if len(own) > 1 else 0
+            for start, own in zip(starts.tolist(), memories, strict=True)
+        ],
     )
 
 
@@ -123,11 +131,11 @@ def _shares(weights: Column) -> Column:
     return weights / (weights.sum() or 1)
 
 
-def _weighted_tokens(embedding: QueryEmbedding, term_weights: dict[int, float]) -> tuple[Floats, Column]:
+def _weighted_tokens(query: Query, embedding: QueryEmbedding, term_weights: Column) -> tuple[Floats, Column]:
     """A token weighs what its word does in keyword search, so stop words and punctuation drop out."""
     assert embedding.tokens is not None
-    pieces = Counter(embedding.words)
-    of_word = {word: max((term_weights.get(term_id(term), 0) for term in terms(word)), default=0) for word in pieces}
+    pieces, of_term = Counter(embedding.words), dict(zip(query.terms.tolist(), term_weights.tolist(), strict=True))
+    of_word = {word: max((of_term.get(term, 0) for term in query.of_word(word)), default=0) for word in pieces}
     weights = np.array([of_word[word] / pieces[word] ** 0.5 for word in embedding.words], np.float64)
     heaviest = np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), _QUERY_TOKENS)]
     return embedding.tokens[heaviest], _shares(weights[heaviest])
@@ -139,12 +147,18 @@ def _nearest_tokens(tokens: Floats, chunks: Sequence[Chunk]) -> Column:
     width = -(-size // 8)
     stored = [chunk.token_bits or bytes(width) for chunk in chunks]
     bits = np.frombuffer(b"".join(stored), np.uint8).reshape(-1, width)
-    columns = np.ascontiguousarray(tokens.T)
-    dots = np.empty((len(bits), len(tokens)), np.float32)
-    for start in range(0, len(bits), _BLOCK_TOKENS):
-        block = slice(start, start + _BLOCK_TOKENS)
-        np.matmul(np.unpackbits(bits[block], axis=1, count=size).astype(np.float32), columns, out=dots[block])
-    nearest = np.maximum.reduceat(dots, np.cumsum([0, *(len(own) // width for own in stored)])[:-1])
+    steps = np.abs(tokens).max(axis=1) / 127
+    columns, product = np.rint(tokens.T / steps).astype(np.int8, order="C"), _integer_product()
+    blocks = (bits[start : start + _BLOCK_TOKENS] for start in range(0, len(bits), _BLOCK_TOKENS))
+    dots = np.concatenate([product(np.unpackbits(block, axis=1, count=size), columns).T for block in blocks], axis=1)
+    nearest = np.maximum.reduceat(dots, np.cumsum([0, *(len(own) // width for own in stored)])[:-1], axis=1).T
     # The bits stand for -1 and 1, not for 0 and 1.
-    scaled: Column = (2 * nearest.astype(np.float64) - tokens.sum(axis=1)) / size**0.5
+    scaled: Column = (2 * nearest - columns.sum(axis=0)) * steps / size**0.5
     return scaled
+
+
+@cache
+def _integer_product() -> "IntegerProduct":
+    from remnant_core.models.integer_product import IntegerProduct  # only a local model gives tokens
+
+    return IntegerProduct()

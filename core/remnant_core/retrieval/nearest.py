@@ -1,7 +1,7 @@
 """The first stage: dense and keyword searches in the vector store, with scope, time and decay applied there."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 from datetime import timedelta
 from itertools import islice
 from uuid import UUID
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from remnant_core.facts.model import FactType
 from remnant_core.facts.requests import Mode
+from remnant_core.models.embedder import QueryEmbedding
 from remnant_core.retrieval.decay import EPISODE
 from remnant_core.retrieval.passages import SHORT_CHUNKS, Length
 from remnant_core.retrieval.query import Query
@@ -42,9 +43,14 @@ class Allowed(Struct, frozen=True):
 
 
 async def search_store(
-    vectors: Vectors, reach: Reach, query: Query, allowed: Allowed, breadth: Breadth
+    vectors: Vectors,
+    reach: Reach,
+    query: Query,
+    embedding: Awaitable[QueryEmbedding | None],
+    allowed: Allowed,
+    breadth: Breadth,
 ) -> tuple[Shortlist, Shortlist]:
-    """Episodes and facts."""
+    """Episodes and facts. The keyword searches run while the model still reads the query."""
     scale = _WIDER if allowed.unlisted else 1
     within = Within(
         audiences=reach.audiences,
@@ -54,11 +60,27 @@ async def search_store(
         recorded_by=reach.request.known_at,
         items=allowed.episodes,
     )
-    asked = _vectors(query)
-    main = [Search(vector, within, breadth.hits * scale) for vector in asked]
-    side = [search for vector in asked for search in _side_searches(vector, within, reach, query, breadth.side * scale)]
-    found = await _run(vectors, [*main, *side, *_fact_searches(asked, reach, allowed, breadth.facts * scale)])
-    first, beside, facts = found[: len(main)], found[len(main) : len(main) + len(side)], found[len(main) + len(side) :]
+    main: list[Search] = []
+    first: list[list[Hit]] = []
+    beside: list[list[Hit]] = []
+    facts: list[list[Hit]] = []
+
+    async def ask(vector: Vector | None, for_facts: Iterable[Search]) -> None:
+        own = [] if vector is None else [Search(vector, within, breadth.hits * scale)]
+        side = [] if vector is None else list(_side_searches(vector, within, reach, query, breadth.side * scale))
+        found = iter(await _run(vectors, [*own, *side, *(for_facts if reach.request.include_semantic else ())]))
+        main.extend(own)
+        first.extend(islice(found, len(own)))
+        beside.extend(islice(found, len(side)))
+        facts.extend(found)
+
+    types = listed(reach.request.filters.fact_type)
+    ever = Within(audiences=reach.audiences, kind=Kind.FACT, categories=types, items=allowed.facts)
+    sparse = Sparse(query.terms.tolist(), [1.0] * len(query.terms))
+    # Keywords look at every fact: a replaced one may be the only one in the query's words, and leads to its heir.
+    await ask(sparse, [Search(sparse, ever, breadth.facts * scale)])
+    dense = _rounded(await embedding)
+    await ask(dense, _holding_searches(dense or sparse, ever, reach, breadth.facts * scale))
     if any(hit.chunk >= SHORT_CHUNKS for hits in first for hit in hits):
         # Long episodes are in the lists, and their many chunks may have crowded the short ones out.
         short = [replace(search, within=replace(within, categories=[Length.SHORT])) for search in main]
@@ -99,10 +121,9 @@ def _without_cut_tie(hits: list[Hit], limit: int) -> list[Hit]:
     return untied if len(hits) == limit and len(untied) >= limit // 2 else hits
 
 
-def _vectors(query: Query) -> list[Vector]:
-    """Dense, then sparse. Four decimals are enough to choose candidates, and a third as long to send."""
-    sparse = Sparse(query.terms.tolist(), [1.0] * len(query.terms))
-    return [sparse] if query.embedding is None else [query.embedding.vector.astype(float).round(4).tolist(), sparse]
+def _rounded(embedding: QueryEmbedding | None) -> list[float] | None:
+    """A cosine ignores length, and whole numbers are the quickest to send and to read."""
+    return None if embedding is None else (embedding.vector * 10_000).round().astype(int).tolist()
 
 
 def _side_searches(vector: Vector, within: Within, reach: Reach, query: Query, limit: int) -> Iterable[Search]:
@@ -117,13 +138,9 @@ def _side_searches(vector: Vector, within: Within, reach: Reach, query: Query, l
         yield Search(vector, dated, limit)
 
 
-def _fact_searches(asked: list[Vector], reach: Reach, allowed: Allowed, limit: int) -> Iterable[Search]:
+def _holding_searches(vector: Vector, ever: Within, reach: Reach, limit: int) -> Iterable[Search]:
+    """Among the facts that hold at the time asked about."""
     request, policy = reach.request, reach.decay
-    if not request.include_semantic:
-        return
-    ever = Within(
-        audiences=reach.audiences, kind=Kind.FACT, categories=listed(request.filters.fact_type), items=allowed.facts
-    )
     if request.known_at is not None:
         # The points hold today's dates, which say nothing of what was believed then.
         holding = replace(ever, recorded_by=request.known_at)
@@ -132,10 +149,8 @@ def _fact_searches(asked: list[Vector], reach: Reach, allowed: Allowed, limit: i
     else:
         # The store compares to the millisecond, and a fact that ends later in this one still holds.
         holding = replace(ever, until=reach.moment, unended_at=reach.moment - timedelta(milliseconds=1))
-    yield Search(asked[0], holding, limit)
-    # Keywords look at every fact: a replaced one may be the only one in the query's words, and leads to its heir.
-    yield Search(asked[-1], ever, limit)
+    yield Search(vector, holding, limit)
     if policy:
         half_lives = {kind.value: policy.half_life(kind) for kind in FactType}
         decay = Decay(now=reach.now, half_life_seconds=None, by_category=half_lives, floor=policy.floor, pool=_WIDER)
-        yield Search(asked[0], holding, limit, decay)
+        yield Search(vector, holding, limit, decay)

@@ -13,7 +13,7 @@ from remnant_core.retrieval.block import as_line, wrap
 from remnant_core.retrieval.episode_search import RankedEpisode
 from remnant_core.retrieval.excerpts import WHOLE_TOKENS, excerpt, last_question, resolved_dates
 from remnant_core.text.chunks import count_tokens
-from remnant_core.text.terms import fold, terms
+from remnant_core.text.terms import each_term, fold, terms
 
 _FACTS, _OTHER_FACTS, _EPISODES = "## Facts", "## Facts that are not current", "## Episodes"
 _FACTS_FIRST_SHARE = 0.4
@@ -134,7 +134,7 @@ class _Draft:
         if len(episode.raw_content) > _RESTATEMENT_CHARS or episode.episode_id in self._material.outdated:
             return False
         drawn = [fact.fact for fact in self.facts if episode.episode_id in fact.source_episode_ids]
-        return bool(drawn) and set(terms(episode.raw_content)) <= set(terms(" ".join(drawn)))
+        return bool(drawn) and set(terms(" ".join(drawn))).issuperset(each_term(episode.raw_content))
 
 
 def _cost(line: str) -> int:

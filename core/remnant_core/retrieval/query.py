@@ -26,6 +26,13 @@ class Query(Struct, kw_only=True, frozen=True):
     dates: list[DateMention]
     embedding: QueryEmbedding | None = None  # none while an endpoint is down
     baseline: float = 0.0  # the cosine that the model gives to unrelated texts
+    _of_words: dict[str, list[int]] = {}
+
+    def of_word(self, word: str) -> list[int]:
+        """The terms of one of the embedding's words."""
+        if word not in self._of_words:
+            self._of_words[word] = [term_id(term) for term in terms(word)]
+        return self._of_words[word]
 
 
 def shorten(text: str) -> str:

@@ -15,7 +15,8 @@ _OTHER_ROLES = re.compile(
     r"|\byour (?:advice|answer|recommendation|suggestion)|\bthe (?:assistant|tool) \w+",
     re.IGNORECASE,
 )
-_FIRST_PERSON = re.compile(r"\b(?:[Ii](?:m|ve)?|[Mm][ey]|[Ww]e|[Oo]ur)\b")
+# I, im, ive, me, my, we, our. It opens with a set of letters, which `re` scans for far faster than for a word's edge.
+_FIRST_PERSON = re.compile(r"[IiMmWwOo](?<!\w.)(?:(?<=[Ii])(?:m|ve)?|(?<=[Mm])[ey]|(?<=[Ww])e|(?<=[Oo])ur)\b")
 _SHORTEST_NICKNAME = 3
 _ALIKE = 0.85
 

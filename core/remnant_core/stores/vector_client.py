@@ -25,21 +25,29 @@ def is_edge(settings: Settings) -> bool:
     return (settings.qdrant_url or "").startswith(_UNIX)
 
 
-def open_client(settings: Settings) -> AsyncQdrantClient:
+def edge_socket(settings: Settings) -> SocketTransport | None:
+    return SocketTransport((settings.qdrant_url or "").removeprefix(_UNIX)) if is_edge(settings) else None
+
+
+def edge_client(socket: SocketTransport) -> AsyncQdrantClient:
+    return _client("http://edge", transport=socket, trust_env=False)
+
+
+def server_client(settings: Settings) -> AsyncQdrantClient:
     url, key = settings.qdrant_url or "", settings.qdrant_api_key
-    options: dict[str, Any]
-    if is_edge(settings):
-        url, options = "http://edge", {"transport": SocketTransport(url.removeprefix(_UNIX)), "trust_env": False}
-    elif url.startswith(("http://", "https://")):
-        options = {
-            # Left to itself, the client opens a new connection for every request to localhost.
-            "limits": httpx.Limits(max_connections=64, max_keepalive_connections=16),
-            "verify": _trusting(settings.qdrant_ca_file) if settings.qdrant_ca_file else True,
-            # As `api_key`, it would draw a warning at every start on a private network without TLS.
-            "headers": {"api-key": key.get_secret_value().strip()} if key else {},
-        }
-    else:
+    if not url.startswith(("http://", "https://")):
         raise Misconfigured("Set REMNANT_QDRANT_URL to Qdrant's address, beginning with http://, https:// or unix://.")
+    return _client(
+        url,
+        # Left to itself, the client opens a new connection for every request to localhost.
+        limits=httpx.Limits(max_connections=64, max_keepalive_connections=16),
+        verify=_trusting(settings.qdrant_ca_file) if settings.qdrant_ca_file else True,
+        # As `api_key`, it would draw a warning at every start on a private network without TLS.
+        headers={"api-key": key.get_secret_value().strip()} if key else {},
+    )
+
+
+def _client(url: str, **options: Any) -> AsyncQdrantClient:
     return AsyncQdrantClient(
         url=url,
         timeout=_WRITE_SECONDS,

@@ -1,12 +1,18 @@
-"""Points and searches in Qdrant's terms. Every payload field that is named here is in `INDEXES`."""
+"""Points and searches in Qdrant's terms. Every payload field that is named here is in `INDEXES`.
+
+Searches are plain JSON values, since building the client's models took as long as answering them.
+"""
 
 from datetime import UTC, datetime
+from typing import Any
 from uuid import UUID
 
 from msgspec.structs import replace
 from qdrant_client import models
 
 from remnant_core.stores.points import Decay, Kind, Point, Search, Sparse, Within, point_id
+
+Json = dict[str, Any]
 
 DENSE = "dense"
 SPARSE = "terms"
@@ -47,9 +53,10 @@ def to_point(point: Point) -> models.PointStruct:
     }
     if point.ends_at is not None:
         payload["ends_at"] = _text(point.ends_at)
+    sparse = models.SparseVector(indices=point.sparse.indices, values=point.sparse.values)
     return models.PointStruct(
         id=str(point_id(point.item_id, point.chunk)),
-        vector={DENSE: point.dense, SPARSE: _sparse(point.sparse)},
+        vector={DENSE: point.dense, SPARSE: sparse},
         payload=payload,
     )
 
@@ -62,30 +69,30 @@ def by_shelf(search: Search) -> list[Search]:
     return [replace(search, within=replace(search.within, audiences=[one], kind=kind)) for one, kind in shelves]
 
 
-def to_query(search: Search, *, has_graph: bool = False) -> models.QueryRequest:
+def to_query(search: Search, *, has_graph: bool = False) -> Json:
     corpus = _corpus(search.within)
-    chosen = _narrow(corpus, search.within)
-    params: models.SearchParams | None
+    nearest: Json = {"filter": _narrow(corpus, search.within)}
     if isinstance(search.vector, Sparse):
-        nearest, using = models.NearestQuery(nearest=_sparse(search.vector)), SPARSE
+        nearest |= {"query": {"nearest": {"indices": search.vector.indices, "values": search.vector.values}}}
         # IDF is collection-wide unless told otherwise, and then one tenant's text would move another's scores.
-        params = models.SearchParams(idf=models.IdfCorpusParams(corpus=models.Filter(must=[corpus])))
+        nearest |= {"using": SPARSE, "params": {"idf": {"corpus": {"must": [corpus]}}}}
     else:
-        nearest, using = models.NearestQuery(nearest=search.vector), DENSE
-        params = models.SearchParams(exact=True) if has_graph and len(_shelves(search.within)) > 1 else None
-    fields = ["item", "chunk"]
+        nearest |= {"query": {"nearest": search.vector}, "using": DENSE}
+        if has_graph and len(_shelves(search.within)) > 1:
+            nearest["params"] = {"exact": True}
+    wanted = {"limit": search.limit, "with_payload": ["item", "chunk"]}
     if search.decay is None:
-        return models.QueryRequest(
-            query=nearest, using=using, filter=chosen, params=params, limit=search.limit, with_payload=fields
-        )
-    pool = models.Prefetch(
-        query=nearest, using=using, filter=chosen, params=params, limit=search.limit * search.decay.pool
-    )
-    return models.QueryRequest(prefetch=[pool], query=_decayed(search.decay), limit=search.limit, with_payload=fields)
+        return nearest | wanted
+    pool = nearest | {"limit": search.limit * search.decay.pool}
+    return {"prefetch": [pool], "query": {"formula": _decayed(search.decay)}} | wanted
 
 
-def one_of(field: str, values: list[str]) -> models.FieldCondition:
-    return models.FieldCondition(key=field, match=models.MatchAny(any=values))
+def having(field: str, values: list[str]) -> models.Filter:
+    return models.Filter.model_validate({"must": [_one_of(field, values)]})
+
+
+def _one_of(field: str, values: list[str]) -> Json:
+    return {"key": field, "match": {"any": values}}
 
 
 def _shelf(audience_id: UUID, kind: Kind) -> str:
@@ -97,57 +104,45 @@ def _shelves(within: Within) -> list[tuple[UUID, Kind]]:
     return [(audience_id, kind) for audience_id in dict.fromkeys(within.audiences) for kind in kinds]
 
 
-def _corpus(within: Within) -> models.FieldCondition:
-    return one_of("shelf", [_shelf(*shelf) for shelf in _shelves(within)])
+def _corpus(within: Within) -> Json:
+    return _one_of("shelf", [_shelf(*shelf) for shelf in _shelves(within)])
 
 
-def _narrow(corpus: models.FieldCondition, within: Within) -> models.Filter:
-    must: list[models.Condition] = [corpus]
+def _narrow(corpus: Json, within: Within) -> Json:
+    must = [corpus]
     if within.items is not None:
-        must.append(one_of("item", [str(item_id) for item_id in within.items]))
+        must.append(_one_of("item", [str(item_id) for item_id in within.items]))
     if within.since or within.until:
         must.append(_between("at", within.since, within.until))
     if within.recorded_by:
         must.append(_between("recorded_at", None, within.recorded_by))
     if within.categories is not None:
-        must.append(one_of("category", list(within.categories)))
-    ended: list[models.Condition] = [_between("ends_at", None, within.unended_at)] if within.unended_at else []
-    return models.Filter(must=must, must_not=ended or None)
+        must.append(_one_of("category", list(within.categories)))
+    return {"must": must} | ({"must_not": [_between("ends_at", None, within.unended_at)]} if within.unended_at else {})
 
 
-def _between(field: str, first: datetime | None, last: datetime | None) -> models.FieldCondition:
-    bounds = models.DatetimeRange(gte=first and first.astimezone(UTC), lte=last and last.astimezone(UTC))
-    return models.FieldCondition(key=field, range=bounds)
+def _between(field: str, first: datetime | None, last: datetime | None) -> Json:
+    return {"key": field, "range": {name: _text(bound) for name, bound in (("gte", first), ("lte", last)) if bound}}
 
 
-def _decayed(decay: Decay) -> models.FormulaQuery:
+def _decayed(decay: Decay) -> Json:
     remaining = _remaining(decay, decay.half_life_seconds)
     if decay.by_category:
         # A condition counts as 1 or 0, so just one term of this sum applies to any point.
-        others = models.Filter(must_not=[one_of("category", list(decay.by_category))])
-        terms: list[models.Expression] = [
-            models.MultExpression(mult=[one_of("category", [category]), _remaining(decay, half_life)])
+        others = {"must_not": [_one_of("category", list(decay.by_category))]}
+        terms = [
+            {"mult": [_one_of("category", [category]), _remaining(decay, half_life)]}
             for category, half_life in decay.by_category.items()
         ]
-        remaining = models.SumExpression(sum=[*terms, models.MultExpression(mult=[others, remaining])])
-    factor = models.SumExpression(sum=[decay.floor, models.MultExpression(mult=[1 - decay.floor, remaining])])
-    return models.FormulaQuery(formula=models.MultExpression(mult=["$score", factor]))
+        remaining = {"sum": [*terms, {"mult": [others, remaining]}]}
+    return {"mult": ["$score", {"sum": [decay.floor, {"mult": [1 - decay.floor, remaining]}]}]}
 
 
-def _remaining(decay: Decay, half_life: float | None) -> models.Expression:
+def _remaining(decay: Decay, half_life: float | None) -> Json | float:
     if half_life is None:
         return 1.0
-    curve = models.DecayParamsExpression(
-        x=models.DatetimeKeyExpression(datetime_key="at"),
-        target=models.DatetimeExpression(datetime=_text(decay.now)),
-        scale=half_life,
-        midpoint=0.5,
-    )
-    return models.ExpDecayExpression(exp_decay=curve)
-
-
-def _sparse(vector: Sparse) -> models.SparseVector:
-    return models.SparseVector(indices=vector.indices, values=vector.values)
+    curve = {"x": {"datetime_key": "at"}, "target": {"datetime": _text(decay.now)}, "scale": half_life, "midpoint": 0.5}
+    return {"exp_decay": curve}
 
 
 def _text(moment: datetime) -> str:

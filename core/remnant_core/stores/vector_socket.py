@@ -30,10 +30,15 @@ class SocketTransport(httpx.AsyncBaseTransport):
         self._idle: list[_Connection] = []
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        async with asyncio.timeout(request.extensions["timeout"]["read"]):
+        asked = b"%b %b" % (request.method.encode(), request.url.raw_path)
+        return await self.send(asked, request.content, request.extensions["timeout"]["read"])
+
+    async def send(self, method_and_path: bytes, body: bytes, seconds: float) -> httpx.Response:
+        head = b"%b HTTP/1.1\r\nHost: edge\r\nContent-Length: %d\r\n\r\n" % (method_and_path, len(body))
+        async with asyncio.timeout(seconds):
             reader, writer = await self._connection()
             try:
-                response = await _exchange(reader, writer, request)
+                response = await _exchange(reader, writer, head + body)
             except BaseException:
                 # Its answer may still come, and must not be taken for the next request's.
                 writer.transport.abort()
@@ -57,11 +62,8 @@ class SocketTransport(httpx.AsyncBaseTransport):
         return await asyncio.open_unix_connection(self._path)
 
 
-async def _exchange(
-    reader: asyncio.StreamReader, writer: asyncio.StreamWriter, request: httpx.Request
-) -> httpx.Response:
-    head = b"%b %b HTTP/1.1\r\nHost: edge\r\nContent-Length: %d\r\n\r\n"
-    writer.write(head % (request.method.encode(), request.url.raw_path, len(request.content)) + request.content)
+async def _exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, request: bytes) -> httpx.Response:
+    writer.write(request)
     reply = _Reply()
     parser = httptools.HttpResponseParser(reply)
     while not reply.complete:

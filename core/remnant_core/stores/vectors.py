@@ -10,23 +10,25 @@ from uuid import UUID, uuid4
 import httpx
 import msgspec
 from qdrant_client import AsyncQdrantClient, models
-from qdrant_client.http.exceptions import UnexpectedResponse
+from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedResponse
 
 from remnant_core.errors import Misconfigured, Unavailable
 from remnant_core.maintenance.model import model_changed
 from remnant_core.settings import Settings
 from remnant_core.stores.points import Hit, Point, Search, Sparse, Stored, point_id
-from remnant_core.stores.vector_client import is_edge, open_client, translated
+from remnant_core.stores.vector_client import edge_client, edge_socket, server_client, translated
 from remnant_core.stores.vector_queries import (
     DENSE,
     INDEXES,
     SERVER_INDEXES,
     SPARSE,
+    Json,
     by_shelf,
-    one_of,
+    having,
     to_point,
     to_query,
 )
+from remnant_core.stores.vector_socket import SocketTransport
 
 # A point with no vector, written last in set-up. It goes whenever the collection or all of its points go.
 _MARKER = str(UUID(int=0))
@@ -109,7 +111,7 @@ class Vectors:
         """Every chunk of these items."""
         if items := [str(item_id) for item_id in item_ids]:
             with translated():
-                await self._client.delete(self._collection, models.Filter(must=[one_of("item", items)]))
+                await self._client.delete(self._collection, having("item", items))
 
     async def delete_chunks(self, chunks: Iterable[tuple[UUID, int]]) -> None:
         ids: list[models.ExtendedPointId] = [str(point_id(item_id, chunk)) for item_id, chunk in chunks]
@@ -118,7 +120,7 @@ class Vectors:
                 await self._client.delete(self._collection, models.PointIdsList(points=ids))
 
     async def stored(self, stream_id: UUID) -> list[Stored]:
-        stream = models.Filter(must=[one_of("stream", [str(stream_id)])])
+        stream = having("stream", [str(stream_id)])
         found: list[Stored] = []
         offset = None
         while True:
@@ -147,7 +149,8 @@ class Vectors:
                 hits[index].sort(key=_rank)
         return hits
 
-    async def _query(self, requests: list[models.QueryRequest]) -> list[_Answer]:
+    async def _query(self, searches: list[Json]) -> list[_Answer]:
+        requests = [models.QueryRequest.model_validate(search) for search in searches]
         answers = await self._client.query_batch_points(self._collection, requests, timeout=_READ_SECONDS)
         return msgspec.convert(answers, list[_Answer], from_attributes=True)
 
@@ -193,20 +196,36 @@ class Vectors:
 
 
 class _RemoteVectors(Vectors):
-    async def _query(self, requests: list[models.QueryRequest]) -> list[_Answer]:
+    async def _query(self, searches: list[Json]) -> list[_Answer]:
         """The same call, a layer down: above it the client deep-copies each request and makes a model of each hit."""
-        rest = self._client.http.client
-        request = rest._async_client.build_request(
-            "POST",
-            f"{rest.host.rstrip('/')}/collections/{self._collection}/points/query/batch",
-            content=models.QueryRequestBatch(searches=requests).model_dump_json(exclude_unset=True, exclude_none=True),
-            headers={"Content-Type": "application/json"},
-            timeout=httpx.Timeout(_READ_SECONDS, connect=_CONNECT_SECONDS),
-        )
-        response = await rest.send_inner(request)
+        path = f"/collections/{self._collection}/points/query/batch"
+        response = await self._post(path, msgspec.json.encode({"searches": searches}))
         if response.status_code != HTTPStatus.OK:
             raise UnexpectedResponse.for_response(response)
         return msgspec.json.decode(response.content, type=_Answers).result
+
+    async def _post(self, path: str, body: bytes) -> httpx.Response:
+        rest = self._client.http.client
+        request = rest._async_client.build_request(
+            "POST",
+            rest.host.rstrip("/") + path,
+            content=body,
+            headers={"Content-Type": "application/json"},
+            timeout=httpx.Timeout(_READ_SECONDS, connect=_CONNECT_SECONDS),
+        )
+        return await rest.send_inner(request)
+
+
+class _EdgeVectors(_RemoteVectors):
+    def __init__(self, socket: SocketTransport, settings: Settings) -> None:
+        super().__init__(edge_client(socket), settings.qdrant_collection)
+        self._socket = socket
+
+    async def _post(self, path: str, body: bytes) -> httpx.Response:
+        try:
+            return await self._socket.send(b"POST " + path.encode(), body, _READ_SECONDS)
+        except (OSError, httpx.TransportError) as error:
+            raise ResponseHandlingException(error) from error
 
 
 class _ServerVectors(_RemoteVectors):
@@ -215,8 +234,8 @@ class _ServerVectors(_RemoteVectors):
     # Replicas could otherwise each keep another process's marker, and workers would index everything again and again.
     _marker_ordering = models.WriteOrdering.STRONG
 
-    def __init__(self, client: AsyncQdrantClient, settings: Settings) -> None:
-        super().__init__(client, settings.qdrant_collection)
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(server_client(settings), settings.qdrant_collection)
         self._shards, self._replicas = settings.qdrant_shards, settings.qdrant_replicas
         self._checked = False
 
@@ -247,8 +266,8 @@ class _ServerVectors(_RemoteVectors):
 
 def open_vectors(settings: Settings) -> Vectors:
     """Nothing is sent until the first call."""
-    client = open_client(settings)
-    return _RemoteVectors(client, settings.qdrant_collection) if is_edge(settings) else _ServerVectors(client, settings)
+    socket = edge_socket(settings)
+    return _EdgeVectors(socket, settings) if socket else _ServerVectors(settings)
 
 
 def _rank(hit: Hit) -> tuple[float, int, int]:

@@ -10,6 +10,9 @@ Span = tuple[int, int]
 _SENTENCE_END = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]*\s+|[。！？؟।]+[”」』]?\s*|\n\s*")
 _PAUSE = re.compile(r"[\s，、；,;]+")
 _TOKEN = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,3}|[\u00c0-\u052f]{1,2}|[^\sA-Za-z0-9]|\n")
+_KINDS = bytes(
+    ord("a" if c.isalpha() else "0" if c.isdigit() else "." if _TOKEN.match(c) else " ") for c in map(chr, range(256))
+)
 # In a hurry, people leave the mark out.
 _UNMARKED_QUESTION = re.compile(r"\s*(?:what|how|where|when|why|who|which|(?:do|did|have|are) (?:you|u))\b", re.I)
 
@@ -23,7 +26,13 @@ def is_question(text: str) -> bool:
 
 def count_tokens(text: str) -> int:
     """An estimate, for no one tokenizer. It errs high for English, and is never under a quarter of the length."""
-    return max(len(_TOKEN.findall(text)), -(-len(text) // 4))
+    return max(_count_ascii(text) if text.isascii() else len(_TOKEN.findall(text)), -(-len(text) // 4))
+
+
+def _count_ascii(text: str) -> int:
+    """As many as `_TOKEN` finds, but faster: whole pieces become dots, and each run that is left is one more."""
+    kinds = text.encode().translate(_KINDS).replace(b"a" * 7, b".").replace(b"0" * 3, b".")
+    return kinds.count(b".") + len(kinds.replace(b".", b" ").split()) + kinds.count(b"a0") + kinds.count(b"0a")
 
 
 def sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:

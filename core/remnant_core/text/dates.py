@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import date, datetime, time, timedelta
 from enum import Enum
+from itertools import groupby
 
 from dateutil.relativedelta import relativedelta
 from msgspec import Struct
@@ -33,6 +34,12 @@ class DateMention(Struct, frozen=True):
     grain: Grain
     label: str  # "14 March 2023", "the week of 6 March 2023", "May 2023"
     relative: bool  # whether it depends on the anchor, so that a later reader needs the label
+
+
+def _by_first_letter(words: str) -> str:
+    """The same alternatives, nested: `re` would try each of them in turn at every word."""
+    groups = groupby(sorted(words.split("|")), key=lambda word: word[0])
+    return "|".join(f"{first}(?:{'|'.join(word[1:] for word in group)})" for first, group in groups)
 
 
 _COUNTS = {
@@ -62,16 +69,19 @@ _OF_YEAR = rf"(?:\.?,? ?(?:of )?{_YEAR}|,? (?:of )?(?P<years>last|this|next) yea
 _COUNT = rf"(?:a (?=couple|few))?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)?"
 _UNIT = r"(?P<unit>day|weekend|week|fortnight|month|quarter|year|decade)s?"
 _NOT_RECURRING = "".join(
-    rf"(?<!\b{word} )" for word in ("every", "each", "other", "a", "black", "first", "second", "third", "last")
+    rf"(?<!\b{word} )"
+    for word in ("every", "each", "other", "a", "the", "my", "our", "black", "first", "second", "third", "last")
 )
 _NO_MEASURE = r"(?![.,:/]\d|%| ?(?:ms|px|mb|gb|km|kg|words|users|people|times|steps|hours|minutes|dollars)\b)"
 
 # Every date holds one of these, and the grammar is tried only around them.
-_TRIGGER = re.compile(
-    rf"\b(?:(?:19|20)\d\d|(?:{_MONTH_WORDS}|{_WEEKDAY_WORDS}|{_SEASON_WORDS}|today|tonight|tomorrow|yesterday|morning"
-    r"|afternoon|evening|(?:night|day|weekend|week|fortnight|month|quarter|year|decade)s?|mon|tues?|wed|thu|thurs|fri|sat"
-    r"|sun)\b)|[年天周月]"
+_TRIGGER_WORDS = (
+    f"{_MONTH_WORDS}|{_SEASON_WORDS}|today|tonight|tomorrow|yesterday|morning|afternoon|evening|nights?|days?|weeks?"
+    "|weekends?|fortnights?|months?|quarters?|years?|decades?|mon|monday|tues?|tuesday|wed|wednesday|thu|thurs"
+    r"|thursday|fri|friday|sat|saturday|sun|sunday|19\d\d|20\d\d"
 )
+_TRIGGER = re.compile(rf"\b(?:{_by_first_letter(_TRIGGER_WORDS)})\b")
+_CJK_TRIGGER = re.compile(rf"{_TRIGGER.pattern}|[年天周月]")
 # What stands before a date in a simple past clause, as in "we moved house in". "We booked a room in" looks ahead.
 _TOLD_AS_PAST = re.compile(
     r"\b(?:i|we|he|she|they) (?:just |finally )?"
@@ -228,6 +238,7 @@ _CJK_FORMS: tuple[tuple[str, _Reader], ...] = (
 )
 _READERS = [(re.compile(form), read) for form, read in _FORMS + _CJK_FORMS]
 _BARE = [re.sub(r"\(\?P<\w+>", "(?:", pattern.pattern).join("()") for pattern, _ in _READERS]
+_BEGINNING = re.compile(r"\b\w|[12\u4e00-\u9fff]")
 _ANY = re.compile(rf"\b(?:{'|'.join(_BARE[: len(_FORMS)])})\b|{'|'.join(_BARE[len(_FORMS) :])}")
 
 
@@ -247,15 +258,12 @@ def find_dates(text: str, anchor: datetime, lean: Lean = Lean.PAST) -> list[Date
         lowered = text.translate(_ASCII_LOWER)
     mentions: list[DateMention] = []
     done = 0
-    for trigger in _TRIGGER.finditer(lowered):
-        if trigger.start() < done:
-            continue
-        for found in _ANY.finditer(lowered, max(done, trigger.start() - _REACH), trigger.end() + _REACH):
-            if found.start() > trigger.start():
-                break
-            done = found.end()
-            if mention := _resolve(found, text, anchor, lean):
-                mentions.append(mention)
+    for trigger in (_TRIGGER if lowered.isascii() else _CJK_TRIGGER).finditer(lowered):
+        for first in _BEGINNING.finditer(lowered, max(done, trigger.start() - _REACH), trigger.start() + 1):
+            if first.start() >= done and (found := _ANY.match(lowered, first.start(), trigger.end() + _REACH)):
+                done = found.end()
+                if mention := _resolve(found, text, anchor, lean):
+                    mentions.append(mention)
     return mentions
 
 

@@ -75,11 +75,12 @@ def fold(text: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    return list(_terms(_CLITIC.sub("", fold(text))))
+    return list(each_term(text))
 
 
-def _terms(folded: str) -> Iterator[str]:
-    for run, word, suffix, symbol in _TOKEN.findall(folded):
+def each_term(text: str) -> Iterator[str]:
+    for token in _TOKEN.finditer(_CLITIC.sub("", fold(text))):
+        run, word, suffix, symbol = token.groups()
         if run:
             yield from run
             yield from map("".join, pairwise(run))
@@ -87,6 +88,9 @@ def _terms(folded: str) -> Iterator[str]:
             yield symbol
         elif suffix:
             yield word + suffix
+        elif word.isalpha():
+            if word not in STOP_WORDS:
+                yield _stem(word)
         else:
             pieces = _JOINER.split(word)
             yield from (_stem(piece) for piece in pieces if piece not in STOP_WORDS)
