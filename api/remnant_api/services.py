@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from remnant_core.auth.keys import Keys
 from remnant_core.chores import in_background
 from remnant_core.episodes.groups import GroupedWrites
+from remnant_core.heap import TRIM_EVERY, trim_heap
 from remnant_core.maintenance.model import check_embedding_model
 from remnant_core.models.embedder import open_embedder
 from remnant_core.monitoring.counters import saving_counters
@@ -56,6 +57,7 @@ async def open_services(settings: Settings) -> AsyncIterator[Services]:
             sending_traces(settings, database, "api"),
             in_background(SHARE_EVERY, rates.share, "rates"),
             in_background(MEASURE_EVERY, pressure.measure, "back-pressure"),
+            in_background(TRIM_EVERY, trim_heap, "trim"),
         ):
             await stack.enter_async_context(duty)
         keys, writes = Keys(database), GroupedWrites(database)

@@ -1,5 +1,6 @@
 """The local model, and the files that it is loaded from."""
 
+import asyncio
 import subprocess
 import sys
 
@@ -63,3 +64,14 @@ async def test_the_lighter_weights_for_queries_agree_with_those_for_stored_text(
     await light.close()
     assert 0.98 < query.vector @ stored.vector < 0.9999
     assert query.vector @ other.vector < 0.3
+
+
+async def test_a_backfill_on_two_threads_gives_each_text_its_own_vector_and_lets_a_live_write_pass(settings):
+    embedder, texts = open_embedder(settings), [f"crate {number} " + "of tea " * (number % 9) for number in range(200)]
+    backfill = asyncio.create_task(embedder.embed(texts))
+    await asyncio.sleep(0)
+    (live,) = await embedder.embed([texts[77]])
+    assert not backfill.done()
+    found = await backfill
+    await embedder.close()
+    assert np.argmax([each.vector @ live.vector for each in found]) == 77

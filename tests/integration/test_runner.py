@@ -59,10 +59,12 @@ def write(database, caller):
 
 
 @asynccontextmanager
-async def running(database, stage):
+async def running(database, stage, gives_way_to=None):
     """Yields a way to wait for a condition, sweeping meanwhile."""
     checkpoints = Checkpoints(database, SETTINGS)
     runner = Runner(stage, checkpoints, SETTINGS, lambda: None)
+    if gives_way_to:
+        runner.give_way_to(gives_way_to)
     task = asyncio.create_task(runner.run())
 
     async def until(condition):
@@ -72,6 +74,7 @@ async def running(database, stage):
                 runner.wake()
                 await asyncio.sleep(0.01)
 
+    until.runner = runner
     try:
         yield until
     finally:
@@ -182,3 +185,23 @@ async def test_a_write_waits_for_an_open_transaction_on_its_stream_and_follows_i
     (second,) = await database.fetch("SELECT * FROM events WHERE event_id = $1", second_id)
     assert (first.position, second["position"]) == (1, 2)
     assert second["recorded_at"] > first.recorded_at
+
+
+async def test_a_stage_gives_way_until_the_one_ahead_of_it_has_caught_up(database, write):
+    ahead, behind, ids = Recorder(), Recorder(), await write(7)
+    ahead.name, held, free = StageName.EMBED, asyncio.Event(), asyncio.Event()
+
+    async def hold_the_second_batch():
+        if ahead.done:
+            held.set()
+            await free.wait()
+
+    ahead.before = hold_the_second_batch
+    async with running(database, ahead) as until_ahead:
+        await until_ahead(held.is_set)
+        async with running(database, behind, gives_way_to=until_ahead.runner) as until:
+            looks = iter(range(20))
+            await until(lambda: next(looks, None) is None)
+            assert behind.done == []
+            free.set()
+            await until(lambda: behind.done == ids)

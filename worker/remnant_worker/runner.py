@@ -22,9 +22,10 @@ from remnant_worker.stages import Stage
 log = structlog.get_logger()
 _AGAIN_SECONDS = 0.5
 _HAND_BACK_SECONDS = 3
-# A stage counts as behind for a while after it has had a full batch, or several jobs at once.
-_BEHIND_SECONDS = 2
-_BEHIND_JOBS = 4
+# A stage counts as behind for a while after it has had a full batch. After several jobs at once it does so only
+# briefly, since the stage that gives way may itself have caused them.
+_BEHIND_SECONDS, _CROWDED_SECONDS = 2, 0.05
+_CROWDED_JOBS = 4
 _GIVE_WAY_SECONDS = 10
 
 
@@ -49,7 +50,9 @@ class Runner:
         self._jobs: dict[asyncio.Task[None], Claim] = {}
         self._claiming: asyncio.Task[bool] | None = None
         self._ahead: Runner | None = None
-        self._claimed_at = self._behind_until = time.monotonic()
+        self._behind_until = time.monotonic()
+        self._catching_up = False  # the last job began while the stage was behind
+        self._held_since: float | None = None
 
     def give_way_to(self, other: "Runner") -> None:
         """While that stage is behind, this one starts a job only now and then."""
@@ -87,20 +90,27 @@ class Runner:
             await cancel(self._jobs, patience=_HAND_BACK_SECONDS)
 
     async def _claim(self) -> bool:
-        now = time.monotonic()
-        if self._ahead and now < min(self._ahead._behind_until, self._claimed_at + _GIVE_WAY_SECONDS):
+        if self._gives_way(now := time.monotonic()):
             return False
         # One place is kept from backfills, so that a live write need not wait for any of their jobs.
         places = max(self._settings.worker_concurrency - 1, 1)
         room = sum(claim.backfill for claim in self._jobs.values()) < places
         if (claim := await self._checkpoints.claim(self.name, self._turns.lanes(backfill=room))) is None:
             return False
-        self._claimed_at = now
+        self._held_since, self._catching_up = None, now < self._behind_until
         self._turns.served(claim.job.tenant.id, backfill=claim.backfill)
         task = asyncio.create_task(self._job(claim))
         self._jobs[task] = claim
         task.add_done_callback(self._ended)
         return True
+
+    def _gives_way(self, now: float) -> bool:
+        ahead = self._ahead
+        if ahead is None or not (now < ahead._behind_until or (ahead._catching_up and ahead._jobs)):
+            self._held_since = None
+            return False
+        self._held_since = self._held_since or now
+        return now < self._held_since + _GIVE_WAY_SECONDS
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         del self._jobs[task]
@@ -129,8 +139,9 @@ class Runner:
         started = time.perf_counter()
         if events := await Attempt(self._stage, self._checkpoints, claim, self._quarantine).run():
             log.debug("job done", events=events, ms=round((time.perf_counter() - started) * 1000))
-            if events == self._stage.batch_size or len(self._jobs) >= _BEHIND_JOBS:
-                self._behind_until = time.monotonic() + _BEHIND_SECONDS
+            if (full := events == self._stage.batch_size) or len(self._jobs) >= _CROWDED_JOBS:
+                until = time.monotonic() + (_BEHIND_SECONDS if full else _CROWDED_SECONDS)
+                self._behind_until = max(self._behind_until, until)
             self._on_progress()
 
     async def _insist(self, give_back: Callable[[], Awaitable[None]]) -> None:

@@ -16,6 +16,7 @@ import uvloop
 from remnant_core import logs
 from remnant_core.chores import every
 from remnant_core.errors import Misconfigured, Unavailable
+from remnant_core.heap import TRIM_EVERY, trim_heap
 from remnant_core.maintenance.model import check_embedding_model
 from remnant_core.monitoring.counters import saving_counters
 from remnant_core.monitoring.tracing import sending_traces
@@ -34,6 +35,7 @@ from remnant_worker.sweeper import SWEEP, end_if_frozen, keep_retention
 log = structlog.get_logger()
 _FROZEN_AFTER_LEASES = 10
 _SWITCH_SECONDS = 0.0003
+_IDLE_CONNECTION_SECONDS = 60  # a backfill opens many, and each holds some megabytes of Postgres
 
 
 def serve(settings: Settings) -> None:
@@ -55,7 +57,7 @@ async def _serve(settings: Settings) -> None:
         asyncio.get_running_loop().add_signal_handler(stop, signals.put_nowait, None)
 
     async with AsyncExitStack() as stack:
-        database = await Database.from_settings(settings)
+        database = await Database.from_settings(settings, _IDLE_CONNECTION_SECONDS)
         stack.push_async_callback(database.close)
         await check_schema(database)
         await check_embedding_model(database, settings)
@@ -93,6 +95,7 @@ async def _serve(settings: Settings) -> None:
             *(every(HEARTBEAT, check, name) for name, check in lineup.checks.items()),
             every(SWEEP, sweep, "sweep"),
             every(HEARTBEAT, partial(report_alive, database, worker_id, names), "heartbeat"),
+            every(TRIM_EVERY, trim_heap, "trim"),
             end_if_frozen(_FROZEN_AFTER_LEASES * settings.lease_seconds),
         ]
         if settings.retention_days is not None:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from remnant_core.models.encoder import Encoder
 from remnant_core.models.files import WEIGHTS, model_folder, query_weights
 from remnant_core.settings import Settings
 
-# Texts for one turn on a thread: a backfill gives way to a live write after this many.
-_SLICE = 32
-_THREADS = 2
+# Texts for one turn on a thread.
+_SLICE = 16
+# A backfill is spread over two threads. There is one more, so that a live write need not wait for them.
+_BULK_TEXTS, _BULK_THREADS = 64, 2
 
 
 class LocalEmbedder:
@@ -28,7 +30,8 @@ class LocalEmbedder:
             raise Misconfigured(
                 f"REMNANT_EMBEDDING_MODEL must give a vector for each token, and '{self.name}' does not."
             )
-        self._threads = ThreadPoolExecutor(_THREADS, "embed")
+        self._threads = ThreadPoolExecutor(_BULK_THREADS + 1, "embed")
+        self._bulk = asyncio.Semaphore(_BULK_THREADS)
 
     async def dimensions(self) -> int:
         return self._encoder.width or len((await self.embed_query("size")).vector)
@@ -37,8 +40,17 @@ class LocalEmbedder:
         loop = asyncio.get_running_loop()
         distinct = sorted(dict.fromkeys(texts), key=len)
         found: dict[str, Embedding] = {}
-        for start in range(0, len(distinct), _SLICE):
-            found |= await loop.run_in_executor(self._threads, self._embed, distinct[start : start + _SLICE])
+        slices = (distinct[start : start + _SLICE] for start in range(0, len(distinct), _SLICE))
+
+        async def work(turn: AbstractAsyncContextManager[None]) -> None:
+            for some in slices:
+                async with turn:
+                    found.update(await loop.run_in_executor(self._threads, self._embed, some))
+
+        if len(distinct) < _BULK_TEXTS:
+            await work(nullcontext())
+        else:
+            await asyncio.gather(*(work(self._bulk) for _ in range(_BULK_THREADS)))
         return [found[text] for text in texts]
 
     async def embed_query(self, text: str) -> QueryEmbedding:

@@ -18,6 +18,7 @@ else:
     Connection = asyncpg.pool.PoolConnectionProxy
 
 _WAIT_FOR_POOL_SECONDS = 30
+_IDLE_SECONDS = 300
 # A process that is paused, or whose machine vanishes, would otherwise keep its streams locked for hours.
 _LIMIT_IDLING = "SET LOCAL idle_in_transaction_session_timeout = '30s'"
 _LIMIT_WAITING = "SET LOCAL lock_timeout = '250ms'"
@@ -44,17 +45,23 @@ class Database:
         self._watchdog = watchdog
 
     @classmethod
-    async def open(cls, url: str, size: int = 2) -> Self:
+    async def open(cls, url: str, size: int = 2, idle_seconds: float = _IDLE_SECONDS) -> Self:
         """Connections are made when they are first needed."""
         watchdog = Watchdog(url)
-        pool = await asyncpg.create_pool(min_size=0, max_size=size, connect=watchdog.connect, reset=_keep_as_is)
+        pool = await asyncpg.create_pool(
+            min_size=0,
+            max_size=size,
+            max_inactive_connection_lifetime=idle_seconds,
+            connect=watchdog.connect,
+            reset=_keep_as_is,
+        )
         return cls(pool, watchdog)
 
     @classmethod
-    async def from_settings(cls, settings: Settings) -> Self:
+    async def from_settings(cls, settings: Settings, idle_seconds: float = _IDLE_SECONDS) -> Self:
         if settings.database_url is None:
             raise Misconfigured("Set REMNANT_DATABASE_URL, or give --data-dir to use a running `remnant up`.")
-        return await cls.open(settings.database_url.get_secret_value(), settings.database_pool_size)
+        return await cls.open(settings.database_url.get_secret_value(), settings.database_pool_size, idle_seconds)
 
     async def close(self) -> None:
         self._watchdog.stop()
