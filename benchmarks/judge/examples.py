@@ -11,8 +11,9 @@ from benchmarks.judge.lessons import Lessons
 from benchmarks.judge.scout import Scout
 from remnant_core.derive.judged.passages import PASSAGE_CHARS
 
-_STRANGERS = 60  # known facts that a message has nothing to do with, of which the scout picks one
-_ANY_AREA = ("", "asides", "life", "mixed", "team")
+_PLAIN_SHARE = 0.4  # of the easier lessons, in one pass
+_STRANGERS = 120  # known facts that a message has nothing to do with, of which the scout picks one
+_ANY_AREA = ("", "asides", "life", "mixed", "team", "office", "voices")
 
 
 class Example(NamedTuple):
@@ -25,7 +26,7 @@ def examples(lessons: Lessons, scout: Scout, chance: random.Random) -> list[Exam
     lasting = [Example(None, text, answer) for text, answer in lessons.lasting.items()]
     with torch.no_grad():
         unrelated = [*_from_histories(lessons, scout, chance), *_from_other_areas(lessons, scout, chance)]
-    return [*_from_lessons(lessons, chance), *unrelated, *chance.sample(lasting, len(lasting) // 3)]
+    return [*_from_lessons(lessons, chance), *unrelated, *chance.sample(lasting, len(lasting) // 4)]
 
 
 def _from_lessons(lessons: Lessons, chance: random.Random) -> Iterator[Example]:
@@ -33,8 +34,10 @@ def _from_lessons(lessons: Lessons, chance: random.Random) -> Iterator[Example]:
     for lesson in lessons.facts:
         idle = [text for text in lesson.idle if chance.random() < 0.2]
         for message in (*lesson.ending, *lesson.keeping, *idle):
+            if not lesson.implied and chance.random() > _PLAIN_SHARE:
+                continue
             sentences = [message]
-            while ">>" not in message and chance.random() < 0.15:
+            while ">>" not in message and chance.random() < 0.1:
                 sentences.insert(chance.randint(0, len(sentences)), chance.choice(chatter))
             buried = " ".join(sentences)
             shown = buried if len(buried) <= PASSAGE_CHARS else message
@@ -47,9 +50,9 @@ def _from_histories(lessons: Lessons, scout: Scout, chance: random.Random) -> It
         facts: list[str] = []
         remarks: list[str] = []
         for message, stated in history:
-            if facts:
+            if facts and chance.random() < 0.6:
                 yield Example(_nearest(scout, chance.sample(facts, -(-len(facts) * 3 // 4)), message), message, False)
-            if remarks and chance.random() < 0.2:
+            if remarks and chance.random() < 0.1:
                 yield Example(_nearest(scout, remarks, message), message, False)
             facts += [fact.either(chance) for fact in stated]
             remarks += re.split(r"(?<=[.!?]) ", message)
@@ -59,7 +62,9 @@ def _from_other_areas(lessons: Lessons, scout: Scout, chance: random.Random) -> 
     """Real news, beside a fact that it leaves alone. In one area the two might be rivals by chance."""
     placed = [lesson for lesson in lessons.facts if lesson.area not in _ANY_AREA and lesson.ending]
     for lesson in chance.sample(placed, len(placed) // 2):
-        others = [each.fact.either(chance) for each in chance.sample(placed, _STRANGERS) if each.area != lesson.area]
+        drawn = chance.sample(placed, _STRANGERS)
+        # The two sets divide life into areas differently.
+        others = [e.fact.either(chance) for e in drawn if e.implied == lesson.implied and e.area != lesson.area]
         message = chance.choice(lesson.ending)
         yield Example(_nearest(scout, others, message), message, False)
 

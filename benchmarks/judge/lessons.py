@@ -1,6 +1,6 @@
 """Reads the judge's lessons, which are model-written and model-labelled, and makes training examples of them.
 
-A file in `lessons/facts/` holds blocks of lines, with a blank line between two:
+A file in `lessons/facts/` or `lessons/implied/` holds blocks of lines, with a blank line between two:
 
     F a message that states a fact | the text that marks the fact
     C a later message that ends it | the text that marks the new value, if there is one
@@ -8,7 +8,7 @@ A file in `lessons/facts/` holds blocks of lines, with a blank line between two:
     N a message that states nothing lasting
 
 One in `lessons/histories/` holds runs of one person's messages, of which none ends an earlier one's fact.
-Braces mark the sentences that are worth keeping.
+Braces mark the sentences that are worth keeping. `lessons/cases.txt` is in the benchmark's format.
 """
 
 import random
@@ -18,7 +18,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.facts.cases import SETS, load, turns
+from benchmarks.facts.cases import load, turns
 from remnant_core.derive import rules
 from remnant_core.derive.judged.passages import Passage, passages
 from remnant_core.derive.rules.beliefs import Beliefs
@@ -40,6 +40,7 @@ class Known(NamedTuple):
 
 
 class Lesson(NamedTuple):
+    implied: bool  # from the harder set, where most changes are not said outright
     area: str
     fact: Known
     ending: list[str]
@@ -80,9 +81,10 @@ def _blocks(kind: str) -> Iterator[tuple[str, list[str]]]:
             yield path.stem.partition("-")[0], block.splitlines()
 
 
-def _lesson(area: str, lines: list[str], lasting: dict[str, bool]) -> Lesson:
+def _lesson(implied: bool, area: str, lines: list[str], lasting: dict[str, bool]) -> Lesson:
     rows = [(line[0], *(field.strip() for field in line[2:].partition(" | ")[::2])) for line in lines]
-    lesson = Lesson(area, known(*rows[0][1:]), *([text for own, text, _ in rows if own == kind] for kind in "CSN"))
+    later = ([text for own, text, _ in rows if own == kind] for kind in "CSN")
+    lesson = Lesson(implied, area, known(*rows[0][1:]), *later)
     for kind, text, marker in rows[1:]:
         sentences = [each.text for each in _alone(text)]
         if kind == "N":
@@ -102,10 +104,10 @@ def _message(line: str, lasting: dict[str, bool]) -> tuple[str, list[Known]]:
 
 def read_lessons() -> Lessons:
     lasting: dict[str, bool] = {}
-    facts = [_lesson(area, lines, lasting) for area, lines in _blocks("facts")]
-    for case in load(SETS["development"]):
+    facts = [_lesson(kind == "implied", *block, lasting) for kind in ("facts", "implied") for block in _blocks(kind)]
+    for case in load(FOLDER / "cases.txt"):
         fact = known(case.first, case.old)
-        facts.append(Lesson("", fact, [case.later] * case.changes, [case.later] * (not case.changes), []))
+        facts.append(Lesson(False, "", fact, [case.later] * case.changes, [case.later] * (not case.changes), []))
         lasting[fact.said] = True
     histories = [[_message(line, lasting) for line in lines] for _, lines in _blocks("histories")]
     return Lessons(facts, histories, lasting)

@@ -25,11 +25,11 @@ class Scout(nn.Module):
     def __init__(self, pretrained: Pretrained, vocabulary: Vocabulary) -> None:
         super().__init__()
         self.pretrained, self.vocabulary = pretrained, vocabulary
-        self.plain = nn.Linear(WIDTH, WIDTH, bias=False)
+        self.plain = nn.Linear(WIDTH, WIDTH // 2, bias=False)
         self.weigh = nn.Sequential(nn.Linear(WIDTH, 64), nn.GELU(), nn.Linear(64, 1))
         self.signs = nn.Linear(WIDTH, 256, bias=False)
         self.hunch = nn.Sequential(nn.Linear(256, 64), nn.GELU(), nn.Linear(64, 2))
-        nn.init.eye_(self.plain.weight)
+        nn.init.orthogonal_(self.plain.weight)
 
     def forward(self, texts: list[str]) -> Tensor:
         rows, places, starts = self._rows(texts)

@@ -18,8 +18,7 @@ from remnant_core.judge.pieces import Vocabulary
 from remnant_core.judge.pretrained import Pretrained
 from remnant_core.models.files import TOKENIZER
 
-_BATCH = 32
-_RATE = 1.5e-3
+_BATCH_PIECES = 640
 _GLANCE_WEIGHT = 0.2
 _SMOOTHING = 0.02  # some labels are wrong
 
@@ -30,7 +29,11 @@ def batches(shown: list[Example], vocabulary: Vocabulary, chance: random.Random)
     """Of like lengths, to pad little."""
     framed = [(frame(vocabulary, example.fact, example.message), example) for example in shown]
     framed.sort(key=lambda each: len(each[0]) + 2 * chance.random())
-    cut = [framed[start : start + _BATCH] for start in range(0, len(framed), _BATCH)]
+    cut: list[Batch] = [[]]
+    for each in framed:
+        if len(cut[-1]) * len(each[0]) >= _BATCH_PIECES:
+            cut.append([])
+        cut[-1].append(each)
     return chance.sample(cut, len(cut))
 
 
@@ -44,8 +47,8 @@ def loss_of(network: Network, batch: Batch) -> torch.Tensor:
     return verdict + _GLANCE_WEIGHT * glance
 
 
-def train(network: Network, steps: list[Batch]) -> None:
-    optimiser = torch.optim.AdamW(network.parameters(), _RATE, fused=True)
+def train(network: Network, steps: list[Batch], rate: float) -> None:
+    optimiser = torch.optim.AdamW(network.parameters(), rate, fused=True)
     warm = len(steps) // 20
     pace = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / warm, 1 - step / len(steps)))
     recent = 0.0
@@ -62,27 +65,33 @@ def train(network: Network, steps: list[Batch]) -> None:
             recent = 0
 
 
-def tune(lessons: Lessons, passes: float, output: Path) -> None:
-    chance, folder = random.Random(1), judge_folder(MODEL, None)
-    torch.manual_seed(1)
+def tune(lessons: Lessons, passes: float, rate: float, seed: int, output: Path, start_from: Path | None) -> None:
+    chance, folder = random.Random(seed), judge_folder(MODEL, None)
+    torch.manual_seed(seed)
     pretrained, vocabulary = Pretrained(folder / WEIGHTS), Vocabulary(folder / TOKENIZER)
     scout, network = Scout(pretrained, vocabulary), Network(pretrained)
+    if start_from:
+        with np.load(start_from) as stored:
+            network.load_state_dict({name: torch.from_numpy(stored[name]) for name in stored.files}, strict=False)
     train_scout(scout, lessons, chance)
     steps: list[Batch] = []
     for done in range(int(np.ceil(passes))):
         own = batches(examples(lessons, scout, chance), vocabulary, chance)
         steps += own[: round(len(own) * min(passes - done, 1))]
-    train(network, steps)
-    learned = network.state_dict() | scout.state_dict(prefix="scout.")
-    np.savez(output, **{name: weights.half().numpy() for name, weights in learned.items()})
+    train(network, steps, rate)
+    learned = (*network.named_parameters(), *scout.named_parameters("scout"))
+    np.savez(output, **{name: weights.detach().half().numpy() for name, weights in learned if weights.requires_grad})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--passes", type=float, default=1.5)
+    parser.add_argument("--passes", type=float, default=1)
+    parser.add_argument("--rate", type=float, default=8e-4)
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--output", type=Path, default=TUNING)
+    parser.add_argument("--start-from", type=Path, help="a tuning to go on from")
     given = parser.parse_args()
-    tune(read_lessons(), given.passes, given.output)
+    tune(read_lessons(), given.passes, given.rate, given.seed, given.output, given.start_from)
 
 
 if __name__ == "__main__":

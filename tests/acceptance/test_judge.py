@@ -69,6 +69,25 @@ def test_a_statement_that_no_rule_can_reword_is_kept_in_its_own_words_once(api):
     assert said in prompt(api, "Where do deliveries arrive?")
 
 
+def test_a_sentence_that_the_rules_cut_short_is_kept_beside_their_fact_and_ends_with_it(api):
+    said = "I live in Tartu, at 14 Kastani."
+    tell(api, said, OLD)
+    assert sorted(current(api)) == ["The user lives in Tartu.", f"The user said: “{said}”"]
+
+    tell(api, "I live in Porto.", NEW)
+    assert current(api) == ["The user lives in Porto."]
+
+
+def test_a_rules_ending_is_dropped_when_the_judge_is_sure_that_the_fact_holds(api, start_service):
+    alone = start_service({"REMNANT_JUDGE": "false"}).client()
+    for each in (api, alone):
+        tell(each, "I keep four geese.", OLD)
+        tell(each, f"The geese have stopped laying. {DOOR}", NEW)
+
+    assert "The user keeps four geese." in current(api)
+    assert not [fact for fact in current(alone) if "keeps" in fact or DOOR in fact]
+
+
 def test_an_erased_note_leaves_no_word_in_the_update_that_ended_it(api):
     first = tell(api, "Deliveries come to the side door on Quillwort Lane.", OLD)
     api.consolidate(AGENT)
@@ -88,6 +107,23 @@ def test_an_assistants_words_and_an_earlier_message_end_nothing(api):
     tell(api, BOUGHT, OLD)
 
     assert before in current(api)
+
+
+@pytest.mark.parametrize(("first", "news"), [(RENTED, BOUGHT), ("I drive a Skoda Fabia.", "Sold the Fabia.")])
+def test_a_statement_that_is_backfilled_after_the_message_that_ended_it_is_history(api, first, news):
+    for said in ("I play the oboe.", "What is a good soup for a cold?", "I am allergic to walnuts."):
+        tell(api, said, "2024-08-01")
+    ending = tell(api, news, NEW)
+    api.consolidate(AGENT)
+    tell(api, first, OLD)
+    api.consolidate(AGENT)
+
+    [then] = listed(api, as_of="2024-03-01")
+    assert then["valid_until"].startswith(NEW)
+    assert then["fact"] not in current(api)
+
+    assert api.delete(f"/episodes/{ending}").is_success
+    assert then["fact"] in current(api)
 
 
 def test_one_speakers_news_leaves_anothers_facts_alone(api):
@@ -130,5 +166,5 @@ def test_with_no_way_to_its_model_the_service_says_so_and_the_rules_go_on(start_
 
     assert current(api) == ["The user lives in Tartu."]
     assert "the rules work without their judge" in service.output()
-    assert "nli-deberta-v3-xsmall is not here" in " ".join(service.cli("doctor").stdout.split())
+    assert "DeBERTa-v3-base-mnli-fever-anli is not here" in " ".join(service.cli("doctor").stdout.split())
     assert send(api, "GET", "/status", 200, params={"agent_id": AGENT})["failed"] == 0

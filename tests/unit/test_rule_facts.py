@@ -189,6 +189,14 @@ def test_a_phrase_that_is_left_over_keeps_the_known_fact(known, change, exceptio
     assert ended_by(known, exception) == []
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_line_that_an_editor_wrapped_reads_as_one_sentence(line_end):
+    text = "Thanks for all of your help with the forms last week. I live in|New Plymouth. I'm allergic to kiwi."
+
+    assert sentences(text.replace("|", line_end)) == sentences(text.replace("|", " "))
+    assert len(sentences(text.replace("|", line_end))) == 2
+
+
 def test_a_backfill_revises_nothing_that_came_after_it():
     late, early = episode("I weigh 84 kg."), episode("I'm down to 79 kg!", at="2020-01-01T00:00:00Z")
     _, proposals = derive_in_turn([late, early], {}, ())
@@ -202,7 +210,7 @@ def test_a_long_episode_keeps_its_most_important_facts():
 
 
 def test_garbled_sentences_give_well_formed_facts_or_none():
-    texts = [text.split() for case in load(SETS["development"]) for text in (case.first, case.later)]
+    texts = [text.split() for case in load(SETS["validation"]) for text in (case.first, case.later)]
     pick = random.Random(7)
     garbled = []
     for _ in range(1000):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 from uuid import UUID
@@ -62,9 +63,9 @@ async def load_earlier(connection: Connection, episodes: Sequence[Episode], turn
     return earlier
 
 
-async def find_recent(connection: Connection, owner: Owner, window: int) -> list[UUID]:
-    """The owner's consolidated episodes among the stream's latest `window`."""
-    return [row[0] for row in await connection.fetch(SQL["recent"], *owner, window)]
+async def find_recent(connection: Connection, owner: Owner, window: int) -> dict[UUID, datetime]:
+    """The owner's consolidated episodes among the stream's latest `window`, by when they occurred."""
+    return {row[0]: row[1] for row in await connection.fetch(SQL["recent"], *owner, window)}
 
 
 async def find_newest_facts(connection: Connection, owner: Owner, most: int) -> list[UUID]:

@@ -19,7 +19,7 @@ WHERE before.extract AND NOT before.sealed
 ORDER BY before.occurred_at, before.position;
 
 -- name: recent
-SELECT episode_id
+SELECT episode_id, occurred_at
 FROM (SELECT * FROM episodes WHERE stream_id = $1 ORDER BY position DESC LIMIT $5) latest
 WHERE (audience_id, agent_id, user_id) = ($2, $3, $4) AND consolidated AND extract AND NOT sealed
 ORDER BY occurred_at, position;

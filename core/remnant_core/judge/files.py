@@ -5,7 +5,7 @@ from pathlib import Path
 from remnant_core.models.files import TOKENIZER, folder_with, local_folder
 from remnant_core.settings import Settings
 
-MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 WEIGHTS = "model.safetensors"
 TUNING = Path(__file__).with_name("tuning.npz")
 _FILES = (WEIGHTS, TOKENIZER)

@@ -1,15 +1,16 @@
-"""DeBERTa v3's encoder layer (He et al.), in numpy: the model has no ONNX form that the tuning could be merged into."""
+"""DeBERTa v3's encoder layer (He et al.), in numpy: the model has no ONNX form that the tuning could be added to."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 
 import numpy as np
 
+from remnant_core.judge.eight_bit import Product
 from remnant_core.judge.pretrained import WIDTH, Pretrained
 from remnant_core.models.embedder import Floats
 
 LAYERS = 12
-HEADS = 6
+HEADS = 12
 MOST_PIECES = 112  # within 128, the model tells every distance apart
 SCALE = (3 * WIDTH / HEADS) ** -0.5
 # Each tuned map, and the pretrained ones that it joins.
@@ -61,29 +62,38 @@ def distance_tables(pretrained: Pretrained, layer: int) -> tuple[Floats, Floats]
 
 
 class _Map:
-    """Kept in 8 bits, with a scale for each output: a quarter of the memory. The sums are still made in full."""
+    """The tuning is kept apart from the pretrained weights, since it was trained to make up for their rounding."""
 
-    def __init__(self, weight: Floats, bias: Floats) -> None:
-        self._scales = np.abs(weight).max(axis=1) / 127
-        self._levels = np.rint(weight / self._scales[:, None]).astype(np.int8)
-        self._bias = bias
+    def __init__(self, weight: Floats, bias: Floats, down: Floats, up: Floats) -> None:
+        self._product, self._bias, self._down, self._up = Product(weight), bias, down, up
 
     def __call__(self, rows: Floats) -> Floats:
-        mapped: Floats = rows @ self._levels.astype(np.float32).T
-        mapped *= self._scales
+        mapped = self._product(rows)
+        mapped += rows @ self._down.T @ self._up.T
         mapped += self._bias
         return mapped
+
+
+class _Distances:
+    """A table by head, feature and distance. It is kept in 8 bits, which saves 12 MB in all."""
+
+    def __init__(self, table: Floats) -> None:
+        self._scales = np.abs(table).max(axis=2, keepdims=True) / 127
+        self._levels = np.rint(table / self._scales).astype(np.int8)
+
+    def within(self, size: int) -> Floats:
+        near: Floats = self._levels[:, :, MOST_PIECES - size : MOST_PIECES + size] * self._scales
+        return near
 
 
 class Layer:
     def __init__(self, pretrained: Pretrained, tuning: Mapping[str, Floats], number: int) -> None:
         self._maps = {}
         for name, joined in MAPS.items():
-            weight, bias = weight_and_bias(pretrained, number, joined)
             down, up = (tuning[f"layers.{number}.{name}.{part}"] for part in ("down", "up"))
-            self._maps[name] = _Map(weight + up @ down, bias)
+            self._maps[name] = _Map(*weight_and_bias(pretrained, number, joined), down, up)
         self._norms = [weight_and_bias(pretrained, number, [name]) for name in NORMS]
-        self._queries, self._keys = distance_tables(pretrained, number)
+        self._queries, self._keys = map(_Distances, distance_tables(pretrained, number))
 
     def __call__(self, texts: Sequence[Floats]) -> list[Floats]:
         """Each text is a row a piece. They go through the maps together, with no padding."""
@@ -98,12 +108,11 @@ class Layer:
     def _attend(self, asked: Floats) -> Floats:
         size = len(asked)
         queries, keys, values = asked.reshape(size, 3, HEADS, -1).transpose(1, 2, 0, 3)
-        near = slice(MOST_PIECES - size, MOST_PIECES + size)
         at = np.arange(size)
         distance = at[:, None] - at + size
         scores = queries @ keys.transpose(0, 2, 1)
-        scores += (queries @ self._keys[:, :, near])[:, at[:, None], distance]
-        scores += (keys @ self._queries[:, :, near])[:, at, distance]
+        scores += (queries @ self._keys.within(size))[:, at[:, None], distance]
+        scores += (keys @ self._queries.within(size))[:, at, distance]
         shares = np.exp((scores - scores.max(axis=-1, keepdims=True)) * SCALE)
         attended: Floats = shares @ values / shares.sum(axis=-1, keepdims=True)
         return attended.transpose(1, 0, 2).reshape(size, WIDTH)

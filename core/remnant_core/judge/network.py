@@ -13,8 +13,8 @@ from remnant_core.judge.pretrained import Pretrained
 from remnant_core.models.embedder import Floats, unit
 from remnant_core.models.files import TOKENIZER
 
-GLANCE = 4  # after this many layers, what is plainly "no" goes no further
-_PLAINLY_NOT = -2.5
+GLANCE = 4  # in haste, what is plainly "no" after this many layers goes no further
+_PLAINLY_NOT = -2.0
 _FACT_PIECES = 36
 _ENDS, _LASTS = 0, 1
 
@@ -41,15 +41,16 @@ class Judge:
             tuned = {name: stored[name].astype(np.float32) for name in stored.files}
         self._layers = [Layer(pretrained, tuned, number) for number in range(LAYERS)]
         self._heads = {name: weights for name, weights in tuned.items() if not name.startswith("layers.")}
+        self._heads |= {f"verdict.0.{part}": pretrained[f"pooler.dense.{part}"] for part in ("weight", "bias")}
         self._norm = [pretrained[f"deberta.embeddings.LayerNorm.{part}"] for part in ("weight", "bias")]
 
-    def ends(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+    def ends(self, pairs: Sequence[tuple[str, str]], *, hasty: bool = False) -> list[float]:
         """For each fact and later message, the chance that the fact is no longer true."""
-        return self._ask(_ENDS, [frame(self._vocabulary, *pair) for pair in pairs])
+        return self._ask(_ENDS, [frame(self._vocabulary, *pair) for pair in pairs], hasty)
 
-    def lasts(self, sentences: Sequence[str]) -> list[float]:
+    def lasts(self, sentences: Sequence[str], *, hasty: bool = False) -> list[float]:
         """For each, the chance that it states something lasting, and can be understood alone."""
-        return self._ask(_LASTS, [frame(self._vocabulary, None, sentence) for sentence in sentences])
+        return self._ask(_LASTS, [frame(self._vocabulary, None, sentence) for sentence in sentences], hasty)
 
     def scout(self, texts: Sequence[str]) -> list[Hunch]:
         pieces = [self._vocabulary.cut(text.lower(), MOST_PIECES) or [END] for text in texts]
@@ -61,14 +62,14 @@ class Judge:
         vectors, chances = unit(np.add.reduceat(weighed[places], starts)), _chance(self._head("scout.hunch", strongest))
         return [Hunch(vector, *own.tolist()) for vector, own in zip(vectors, chances, strict=True)]
 
-    def _ask(self, question: int, inputs: Sequence[list[int]]) -> list[float]:
+    def _ask(self, question: int, inputs: Sequence[list[int]], hasty: bool) -> list[float]:
         if not inputs:
             return []
         texts = [normed(self._pretrained.words(ids), *self._norm) for ids in inputs]
         for layer in self._layers[:GLANCE]:
             texts = layer(texts)
         logits = self._head("glance", np.stack([rows.mean(axis=0) for rows in texts]))[:, question]
-        if open_still := np.flatnonzero(logits > _PLAINLY_NOT).tolist():
+        if open_still := np.flatnonzero((logits > _PLAINLY_NOT) | (not hasty)).tolist():
             texts = [texts[index] for index in open_still]
             for layer in self._layers[GLANCE:]:
                 texts = layer(texts)

@@ -1,13 +1,14 @@
 """A note is a fact in the writer's own words. It is worded from one passage, so erasing another leaves nothing here."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 from remnant_core.derive.judged.passages import Passage
-from remnant_core.derive.proposals import Claim, ProposedFact
+from remnant_core.derive.proposals import Claim, ProposedFact, ProposedRetraction
 from remnant_core.derive.rules.beliefs import NOTE, Belief
 from remnant_core.derive.rules.grammar.referents import Referent
 from remnant_core.derive.rules.origin import JUDGED
-from remnant_core.facts.model import FactType
+from remnant_core.facts.model import FactType, Quote
 
 _QUOTING = re.compile(
     r"(?P<who>.*?)(?:, asked “(?P<asked>.*?)”,)? (?:said|gave an update): “(?P<said>.*)”\.?", re.DOTALL
@@ -16,10 +17,9 @@ _QUOTING = re.compile(
 
 def note(passage: Passage, replaces: tuple[Claim, ...] = (), kind: FactType = FactType.FACTUAL) -> ProposedFact:
     writer, question = passage.writer, passage.question
-    said = " ".join(sentence.text for sentence in passage.sentences)
     who = ("The user" if writer.key == "user" else writer.label) + (f", asked “{question.text}”," if question else "")
     return ProposedFact(
-        fact=f"{who} {'gave an update' if replaces else 'said'}: “{said}”",
+        fact=f"{who} {'gave an update' if replaces else 'said'}: “{passage.words}”",
         origin=JUDGED,
         quotes=tuple(sentence.quote for sentence in (question, *passage.sentences) if sentence),
         subject=writer.key,
@@ -30,6 +30,18 @@ def note(passage: Passage, replaces: tuple[Claim, ...] = (), kind: FactType = Fa
         importance=0.7 if replaces else 0.5,
         replaces=replaces,
     )
+
+
+def end_notes_beside(ended: Mapping[Belief, tuple[Quote, ...]], left: Sequence[Belief]) -> list[ProposedRetraction]:
+    """A note that was kept beside a rule's fact, since that left something out, ends with it."""
+    ending = {
+        each.claim: quotes
+        for belief, quotes in ended.items()
+        if belief.claim.predicate != NOTE and belief.value
+        for each in left
+        if each.claim.predicate == NOTE and each.since == belief.since and belief.value <= each.value
+    }
+    return [ProposedRetraction(target=claim, origin=JUDGED, quotes=quotes) for claim, quotes in ending.items()]
 
 
 def premise(belief: Belief, writer: Referent) -> str | None:

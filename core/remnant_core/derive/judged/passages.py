@@ -37,9 +37,12 @@ class Passage(Struct, frozen=True):
     question: Sentence | None = None  # the assistant's, if this is a short answer to it
 
     @property
+    def words(self) -> str:
+        return " ".join(sentence.text for sentence in self.sentences)
+
+    @property
     def text(self) -> str:
-        said = " ".join(sentence.text for sentence in self.sentences)
-        return f"{self.question.text} >> {said}" if self.question else said
+        return f"{self.question.text} >> {self.words}" if self.question else self.words
 
     @property
     def stands_alone(self) -> bool:
@@ -53,11 +56,15 @@ class Passage(Struct, frozen=True):
         """Its sentences. Very short ones go together, since they lean on each other."""
         return [self.only(group) for group in _grouped(self.sentences, _REMARK_CHARS)]
 
-    def without_questions(self) -> "Passage":
-        return self.only([sentence for sentence in self.sentences if not sentence.asks] or self.sentences)
-
     def only(self, sentences: Sequence[Sentence]) -> "Passage":
-        return Passage(self.writer, tuple(sentences), self.question if self.sentences[0] in sentences else None)
+        """Those of its sentences; with none, all."""
+        kept = tuple(sentences) or self.sentences
+        return Passage(self.writer, kept, self.question if self.sentences[0] in kept else None)
+
+    def holds(self, quotes: Iterable[Quote]) -> bool:
+        """Whether any of them overlaps it."""
+        first, last = self.sentences[0].quote, self.sentences[-1].quote
+        return any(q.episode_id == first.episode_id and q.start < last.end and first.start < q.end for q in quotes)
 
 
 def passages(episode: Episode, earlier: Sequence[Episode] = ()) -> Iterator[Passage]:

@@ -12,7 +12,7 @@ from remnant_core.derive.rules.findings import Finding
 from remnant_core.derive.rules.grammar.figures import Figures, figures
 from remnant_core.derive.rules.grammar.lexicon import RELATIONS, WORDS, singular
 from remnant_core.derive.rules.grammar.tokens import Kind, Token, Tokens, tokenize
-from remnant_core.facts.model import Cardinality, Fact, FactType
+from remnant_core.facts.model import Cardinality, Fact, FactType, Quote
 
 NOTE = "said"  # the predicate of a fact in the writer's own words, which only the judge can revise
 _NEVER_REVISED = (FactType.EVENT, FactType.PATTERN)
@@ -84,36 +84,39 @@ class Beliefs:
 
     def left_by(self, proposals: Proposals, moment: datetime) -> list[Belief]:
         """Those standing that the proposals neither end nor repeat."""
-        stated = (
-            Claim(
-                fact.subject or "", fact.predicate or "", None if fact.cardinality is Cardinality.ONE else fact.object
-            )
-            for fact in proposals.facts
-        )
-        touched = {belief for claim in (*_ended(proposals), *stated) for belief in self._named(claim)}
+        stated = (claim for fact in proposals.facts for claim in (_claim(fact), *_taken(fact)))
+        touched = {belief for claim in (*_ended(proposals), *stated) for belief in self.named(claim)}
         return [belief for belief in self.standing(moment) if belief not in touched]
+
+    def ended_in(self, proposals: Proposals, moment: datetime) -> dict[Belief, tuple[Quote, ...]]:
+        """Those standing that the proposals end, each with the words that do so."""
+        claims = [(each.target, each.quotes) for each in proposals.retractions if isinstance(each.target, Claim)]
+        claims += [(claim, fact.quotes) for fact in proposals.facts for claim in (*fact.replaces, *_taken(fact))]
+        repeated = {belief for fact in proposals.facts for belief in self.named(_claim(fact))}
+        named = ((belief, quotes) for claim, quotes in claims for belief in self.named(claim))
+        return {belief: quotes for belief, quotes in named if belief.since <= moment and belief not in repeated}
 
     def ended_by(self, finding: Finding, moment: datetime) -> list[Belief]:
         """The facts that it names as over, and the one whose slot it takes."""
         own = finding.claim
         taken = [Claim(own.subject, own.predicate)] if own and finding.one else []
-        named = (belief for claim in (*finding.ends, *taken) for belief in self._named(claim))
+        named = (belief for claim in (*finding.ends, *taken) for belief in self.named(claim))
         return [belief for belief in named if belief.since <= moment and belief.claim != own]
 
     def learn(self, proposals: Proposals, moment: datetime) -> None:
         for claim in _ended(proposals):
             self._end(claim, moment)
         for fact in proposals.facts:
-            if fact.cardinality is Cardinality.ONE:
-                self._end(Claim(fact.subject or "", fact.predicate or ""), moment)
+            for slot in _taken(fact):
+                self._end(slot, moment)
             self._add(fact, fact.valid_from or moment)
 
-    def _named(self, claim: Claim) -> list[Belief]:
+    def named(self, claim: Claim) -> list[Belief]:
         values = self._slots.get((claim.subject.casefold(), claim.predicate), {})
         return [belief for value, belief in values.items() if value == (claim.object or value).casefold()]
 
     def _end(self, claim: Claim, moment: datetime) -> None:
-        for belief in self._named(claim):
+        for belief in self.named(claim):
             if belief.since <= moment:
                 del self._slots[claim.subject.casefold(), claim.predicate][(belief.claim.object or "").casefold()]
 
@@ -123,6 +126,15 @@ class Beliefs:
             self._slots[fact.subject.casefold(), fact.predicate][fact.object.casefold()] = belief_of(
                 claim, fact.fact, fact.fact_type, since
             )
+
+
+def _claim(fact: ProposedFact) -> Claim:
+    return Claim(fact.subject or "", fact.predicate or "", fact.object)
+
+
+def _taken(fact: ProposedFact) -> list[Claim]:
+    """Its slot, if that holds one value."""
+    return [Claim(fact.subject or "", fact.predicate or "")] if fact.cardinality is Cardinality.ONE else []
 
 
 def _ended(proposals: Proposals) -> list[Claim]:

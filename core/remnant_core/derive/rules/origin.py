@@ -3,4 +3,4 @@
 from remnant_core.facts.model import Origin
 
 ORIGIN = Origin(model="rules", policy="1")
-JUDGED = Origin(model="judge", policy="1")
+JUDGED = Origin(model="judge", policy="2")

@@ -20,7 +20,11 @@ _HANDOVER = re.compile(
 )
 _END = re.compile(r"[.!?…。！？]+[\"”')]*(?=\s|$)|\n|[\U0001f300-\U0001faff]")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:Dr|Mr|Mrs|Ms|Prof|St|Mt|vs|approx|e\.g|i\.e|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)| [A-HJ-Z])$"
+    r"(?:\b(?:Dr|Mr|Mrs|Messrs|Ms|Prof|St|Mt|vs|approx|e\.g|i\.e|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)| [A-HJ-Z])$"
+)
+# A long line that stops in mid-sentence was wrapped by an editor.
+_WRAPPED = re.compile(
+    r"(?<=[^\n]{55})(?:(?<=[\w,])\r?\n(?=[a-z])|(?:(?<= (?:in|at|to|of|my|is))|(?<= (?:the|for|and)))\r?\n(?=\w))"
 )
 _BULLET = re.compile(r"\s*(?:[-*•]\s+|\d{1,2}[.)]\s+)?")
 
@@ -28,6 +32,7 @@ _BULLET = re.compile(r"\s*(?:[-*•]\s+|\d{1,2}[.)]\s+)?")
 def own_words(text: str) -> str:
     """`text` with the rest blanked out, so that offsets still hold."""
     text = _NOT_PROSE.sub(lambda found: "\n" * len(found.group()), text)
+    text = _WRAPPED.sub(lambda found: " " * len(found.group()), text)
     text = _LONG_QUOTATION.sub(lambda found: _blank_if_sentences(found.group()), text)
     handover = _HANDOVER.search(text)
     return text[: handover.start()] if handover else text
