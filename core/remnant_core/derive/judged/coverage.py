@@ -37,14 +37,14 @@ def loses_particulars(passage: Passage, kept: str, said_at: datetime) -> bool:
     """A name or a number, or much of a plain statement. One with a comma often goes on to a request."""
     text = _undated(passage, said_at)
     lost = _lost(text, kept)
-    named = set(terms(" ".join(_PARTICULAR.findall(text))))
-    return bool(lost & named) or ("," not in text and _is_much(lost, text))
+    return _is_particular(lost, text) or ("," not in text and _is_much(lost, text))
 
 
 def loses_news(passage: Passage, kept: str, said_at: datetime) -> bool:
     """The same, for a remark that ends a fact: any part of it may hold the new value."""
     text = _undated(passage, said_at)
-    return loses_particulars(passage, kept, said_at) or _is_much(_lost(text, kept), text)
+    lost = _lost(text, kept)
+    return _is_particular(lost, text) or _is_much(lost, text)
 
 
 def _undated(passage: Passage, said_at: datetime) -> str:
@@ -57,6 +57,10 @@ def _undated(passage: Passage, said_at: datetime) -> str:
 
 def _lost(text: str, kept: str) -> set[str]:
     return set(terms(text)) - _SLIGHT - set(terms(kept))
+
+
+def _is_particular(lost: set[str], text: str) -> bool:
+    return not lost.isdisjoint(terms(" ".join(_PARTICULAR.findall(text))))
 
 
 def _is_much(lost: set[str], text: str) -> bool:
