@@ -84,17 +84,18 @@ class Contract:
     async def test_chains_go_so_many_steps_each_way_along_followed_by_alone(self, graph, stream):
         line = ids(12)
         await graph.replace(stream, by_source([*chain(line), Edge(line[4], MENTIONS, uuid4())]))
-        assert sorted(await graph.chains([line[4], line[5]], 2)) == chain(line[2:8])
-        assert sorted(await graph.chains([line[0], line[-1]], 1)) == chain(line[:2]) + chain(line[-2:])
-        assert await graph.chains([line[4]], 0) == []
+        assert sorted(await graph.around([line[4], line[5]], 2, [], 2)) == chain(line[2:8])
+        assert sorted(await graph.around([line[0], line[-1]], 1, [], 2)) == chain(line[:2]) + chain(line[-2:])
+        assert await graph.around([line[4]], 0, [], 2) == []
 
     async def test_rare_mentions_pass_over_common_entities(self, graph, stream):
         a, b, c, rare, common, other = ids(6)
         shared = [Edge(a, MENTIONS, rare), Edge(b, MENTIONS, rare)]
         rest = [*(Edge(item, MENTIONS, common) for item in (a, b, c)), Edge(c, MENTIONS, other), *chain([a, b])]
         await graph.replace(stream, by_source(shared + rest))
-        assert sorted(await graph.rare_mentions([a], 2)) == shared
-        assert sorted(await graph.rare_mentions([a, b], 2)) == shared
+        assert sorted(await graph.around([], 2, [a], 2)) == shared
+        assert sorted(await graph.around([], 2, [a, b], 2)) == shared
+        assert set(await graph.around([b], 1, [a], 2)) == {*shared, *chain([a, b])}
 
     async def test_nothing_and_unknown_nodes_give_nothing(self, graph, stream):
         await graph.ping()
@@ -102,8 +103,7 @@ class Contract:
         await graph.replace(stream, {uuid4(): []})
         for nodes in ([], ids(2)):
             assert await graph.touching(nodes, list(EdgeType), 5) == []
-            assert await graph.chains(nodes, 2) == []
-            assert await graph.rare_mentions(nodes, 2) == []
+            assert await graph.around(nodes, 2, nodes, 2) == []
         assert await graph.stream_edges(stream) == []
 
     async def test_preparing_again_gives_the_same_id(self, graph):
@@ -149,7 +149,7 @@ class TestNeo4j(Contract):
         )
         assert await routed.prepare() == await graph.prepare()
         await routed.replace(stream, by_source(edges))
-        assert await routed.chains(nodes, 1) == edges
+        assert await routed.around(nodes, 1, [], 2) == edges
         await routed.close()
 
     async def test_a_node_goes_with_its_last_edge(self, graph, stream):
@@ -188,7 +188,7 @@ class TestNeo4j(Contract):
                 graph.ping,
                 lambda: graph.replace(stream, by_source(edges)),
                 lambda: graph.touching(nodes, [NEXT], 1),
-                lambda: graph.chains(nodes, 1),
+                lambda: graph.around(nodes, 1, [], 2),
                 lambda: graph.stream_edges(stream),
             ]
             await graph.prepare()
@@ -204,7 +204,7 @@ class TestNeo4j(Contract):
             graph = open_graph(relay.neo4j.settings, None)
             await graph.prepare()
             with relay.outage("silent"), pytest.raises(Unavailable):
-                await graph.chains(ids(1), 2)
+                await graph.around(ids(1), 2, [], 2)
             assert await graph.stream_edges(uuid4()) == []
             await graph.close()
 

@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from remnant_core.text.chunks import CHUNK_TOKENS, chunks, count_tokens
+from remnant_core.text.chunks import _TOKEN, CHUNK_TOKENS, chunks, count_tokens
 
 TEXTS = st.lists(st.sampled_from(["word", " ", ". ", "\n", "青岛", "。", "x" * 90, "?!", "🐢", ","]), max_size=150).map(
     "".join
@@ -33,7 +33,7 @@ def test_a_range_is_cut_with_offsets_into_the_whole_text():
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.text("aZ09 \n\t\x1c.,_", max_size=40), st.integers(0, 20))
-def test_ascii_is_counted_as_any_other_text_is(text, letters):
+@given(st.text("aZ09 \n\t\x1c.,_éя青\xa0’", max_size=40), st.integers(0, 20))
+def test_the_quick_count_is_that_of_the_pattern(text, letters):
     dense = "." * 200 + text + "a" * letters  # so that the floor of a quarter of the length does not decide
-    assert count_tokens(dense) + 1 == count_tokens(dense + "青")
+    assert count_tokens(dense) == len(_TOKEN.findall(dense))

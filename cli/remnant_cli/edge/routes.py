@@ -41,7 +41,8 @@ class Routes:
 
     async def _answer(self, scope: Message, body: bytes) -> tuple[int, Message]:
         try:
-            if unknown := parse_qs(scope["query_string"].decode("latin-1")).keys() - _PARAMETERS:
+            query = scope["query_string"].decode("latin-1")
+            if query and (unknown := parse_qs(query).keys() - _PARAMETERS):
                 raise wire.Refused(400, f"Edge does not take the parameter `{min(unknown)}`.")
             return 200, {"result": await self._route(scope["method"], scope["path"], body), "status": "ok"}
         except wire.Refused as error:
@@ -103,8 +104,9 @@ class Routes:
     def _query(self, name: str, batch: wire.QueryBatch) -> list[Message]:
         collection = self._shards[name]
         requests = [translate.query(search, collection.indexed) for search in batch.searches]
+        # The vector store reads no hit's id or version, and making them would cost more than the rest.
         return [
-            {"points": [{"id": p.id, "version": p.version, "score": p.score, "payload": p.payload} for p in points]}
+            {"points": [{"score": point.score, "payload": point.payload} for point in points]}
             for points in collection.shard.query_batch(edge.QueryBatchRequest(requests))
         ]
 

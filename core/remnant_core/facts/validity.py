@@ -6,13 +6,16 @@ from msgspec.structs import replace
 
 from remnant_core.facts.model import Fact, Status
 
+_SET_ASIDE = frozenset({Status.ARCHIVED, Status.REVIEW})
+
 
 def ends_at(fact: Fact) -> datetime | None:
-    return min((end for end in (fact.valid_until, fact.expires_at) if end is not None), default=None)
+    until, expiry = fact.valid_until, fact.expires_at
+    return min(until, expiry) if until and expiry else until or expiry
 
 
 def is_standing(fact: Fact) -> bool:
-    return fact.status not in (Status.ARCHIVED, Status.REVIEW)
+    return fact.status not in _SET_ASIDE
 
 
 def holds(fact: Fact, moment: datetime) -> bool:

@@ -1,5 +1,6 @@
 """The connection pool. It relies on no session state, and turns an outage into `Unavailable`."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -73,8 +74,13 @@ class Database:
             raise Unavailable(_UNAVAILABLE)
         self._watchdog.waiting += 1
         try:
-            async with self._pool.acquire(timeout=_WAIT_FOR_POOL_SECONDS) as connection:
+            # Given the time limit itself, the pool would start a task for each call.
+            async with asyncio.timeout(_WAIT_FOR_POOL_SECONDS):
+                connection = await self._pool.acquire()
+            try:
                 yield connection
+            finally:
+                await self._pool.release(connection, timeout=_WAIT_FOR_POOL_SECONDS)
             self._watchdog.heard = True
         except _OUTAGES as error:
             # PgBouncer turns a wrong password or database away with the code of a broken connection.

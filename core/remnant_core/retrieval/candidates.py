@@ -19,9 +19,10 @@ from remnant_core.retrieval.requests import Source, listed
 _PIECES = load_queries(__file__)
 SQL = {name: query.format(**_PIECES) for name, query in _PIECES.items()}
 TRAITS = 10  # the columns that `Candidate.of` reads
+_ROLES = {role.value: role for role in Role}
 
 
-class Candidate(Struct, kw_only=True, gc=False):
+class Candidate(Struct, gc=False):
     """As much of an episode as ranking needs. Of a long one, only the chunks that matched."""
 
     episode_id: UUID
@@ -40,19 +41,9 @@ class Candidate(Struct, kw_only=True, gc=False):
 
     @classmethod
     def of(cls, row: asyncpg.Record, source: Source) -> Self:
-        episode_id, thread_id, position, role, speaker, occurred_at, offset, created_at, importance, size = row[:TRAITS]
+        episode_id, thread_id, position, role, speaker, at, offset, created_at, importance, size = row[:TRAITS]
         return cls(
-            episode_id=episode_id,
-            thread_id=thread_id,
-            position=position,
-            role=Role(role),
-            speaker=speaker,
-            occurred_at=occurred_at,
-            utc_offset=offset,
-            created_at=created_at,
-            importance=importance,
-            size=size,
-            source=source,
+            episode_id, thread_id, position, _ROLES[role], speaker, at, offset, created_at, importance, size, source
         )
 
     @property
@@ -79,9 +70,10 @@ async def load_candidates(
     if not wanted:
         return {}
     found: dict[UUID, Candidate] = {}
+    by_graph = Source.GRAPH
     for row in await connection.fetch(SQL["load"], *eligibility(reach), model, *zip(*wanted, strict=True)):
-        if (candidate := found.get(row[0])) is None:
-            candidate = found[row[0]] = Candidate.of(row, sources.get(row[0], Source.GRAPH))
+        if (candidate := found.get(episode_id := row[0])) is None:
+            candidate = found[episode_id] = Candidate.of(row, sources.get(episode_id, by_graph))
         candidate.texts.append(row[TRAITS])
         candidate.chunks.append(Chunk(*row[TRAITS + 1 :]))
     return found

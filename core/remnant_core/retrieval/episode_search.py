@@ -15,7 +15,7 @@ from remnant_core.retrieval.query import Query
 from remnant_core.retrieval.ranking import Ranking
 from remnant_core.retrieval.reach import Reach
 from remnant_core.retrieval.requests import Reasons, Strategy
-from remnant_core.retrieval.scoring import Scores, bears, episode_prior, fuse_ranks, relevance, weigh
+from remnant_core.retrieval.scoring import Scores, bears, episode_priors, fuse_ranks, relevance, weigh
 from remnant_core.text.chunks import Span
 
 if TYPE_CHECKING:
@@ -58,13 +58,17 @@ async def rank_episodes(
             "cross_encoder": await _rerank(reranker, pool, query, relevance(contributions, pool.matches))
         }
         contributions["cross_encoder"] = features["cross_encoder"] * _RERANKER_WEIGHT
-    fresh_at = [max(each.occurred_at, successes.get(each.episode_id, each.occurred_at)) for each in candidates]
+    used, decay = np.zeros(len(candidates)), np.ones(len(candidates))
+    if policy:
+        used = np.array([uses.get(each.episode_id, 0) for each in candidates], float)
+        fresh_at = (max(each.occurred_at, successes.get(each.episode_id, each.occurred_at)) for each in candidates)
+        decay = np.array([policy.factor(EPISODE, at, reach.now) for at in fresh_at])
     scores = Scores(
         features=features,
         contributions=contributions,
         relevance=relevance(contributions, pool.matches),
-        prior=np.array([episode_prior(each.importance, uses.get(each.episode_id, 0)) for each in candidates]),
-        decay=np.array([policy.factor(EPISODE, at, reach.now) if policy else 1.0 for at in fresh_at]),
+        prior=episode_priors(np.array([each.importance for each in candidates]), used),
+        decay=decay,
     )
     total, bearing, blend = scores.total, bears(query, pool.matches), pool.matches.blend
     ranked = []

@@ -1,8 +1,9 @@
 """How well some memories' chunks match a query: by meaning, by keyword, and token by token. Pure."""
 
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -49,10 +50,10 @@ class Matches(Struct, kw_only=True, frozen=True):
 def match(query: Query, memories: Sequence[Sequence[Chunk]], ignored: Set[int] = frozenset()) -> Matches:
     """`ignored` holds terms that some other feature accounts for. There must be a memory, each with a chunk."""
     chunks = [chunk for own in memories for chunk in own]
-    starts = np.cumsum([0, *map(len, memories)])[:-1]
+    starts, one_each = _starts(map(len, memories)), len(chunks) == len(memories)
 
     def best(scores: Column) -> Column:
-        return np.maximum.reduceat(scores, starts)
+        return scores if one_each else np.maximum.reduceat(scores, starts)
 
     by_term = term_matrix(query, chunks)
     corpus = max(len(memories) * _CORPUS_PER_CANDIDATE, _SMALLEST_CORPUS)
@@ -63,21 +64,20 @@ def match(query: Query, memories: Sequence[Sequence[Chunk]], ignored: Set[int] =
     literal = (by_term > 0) @ (term_weights * query.literal)
 
     # Text that no model has read is taken to match in meaning as well as it does in words.
-    guess = np.minimum(keyword, 1) * 0.6
-    trust = _trust(query.embedding)
-    unread = np.array([not chunk.vector for chunk in chunks])
-    dense = guess if query.embedding is None else np.where(unread, guess, cosines(query, chunks) * trust)
+    dense, trust = np.minimum(keyword, 1) * 0.6, _trust(query.embedding)
+    if query.embedding is not None:
+        dense = _where_known(cosines(query, chunks) * trust, [chunk.vector for chunk in chunks], dense)
     by_token, token_weights = dense[:, None], np.ones(1)
     if query.embedding is not None and query.embedding.tokens is not None:
         tokens, weights = _weighted_tokens(query, query.embedding, term_weights)
         if len(weights):
-            bare = np.array([not chunk.token_bits for chunk in chunks])
-            by_token, token_weights = (
-                np.where(bare[:, None], by_token, _nearest_tokens(tokens, chunks) * trust),
-                weights,
-            )
+            stored = [chunk.token_bits for chunk in chunks]
+            by_token, token_weights = _where_known(_nearest_tokens(tokens, stored) * trust, stored, by_token), weights
     late = by_token @ token_weights
-    promise = _blend(dense, keyword, late) + literal
+    best_chunk = [0] * len(memories)
+    if not one_each:
+        promise = _blend(dense, keyword, late) + literal
+        best_chunk = [int(promise[at : at + len(own)].argmax()) for at, own in zip(starts, memories, strict=True)]
     return Matches(
         dense=best(dense),
         keyword=best(keyword),
@@ -87,10 +87,7 @@ def match(query: Query, memories: Sequence[Sequence[Chunk]], ignored: Set[int] =
         term_weights=term_weights,
         by_token=best(by_token),
         token_weights=token_weights,
-        best_chunk=[
-            int(promise[start : start + len(own)].argmax()) if len(own) > 1 else 0
-            for start, own in zip(starts.tolist(), memories, strict=True)
-        ],
+        best_chunk=best_chunk,
     )
 
 
@@ -98,11 +95,12 @@ def term_matrix(query: Query, chunks: Sequence[Chunk]) -> Column:
     """Chunks by the query's terms: BM25's weight of each, before rarity."""
     matrix = np.zeros((len(chunks), len(query.terms)))
     if matrix.size:
-        held = np.frombuffer(b"".join(chunk.terms for chunk in chunks), TERM)
-        rows = np.repeat(np.arange(len(chunks)), [len(chunk.terms) // TERM.itemsize for chunk in chunks])
+        stored = [chunk.terms for chunk in chunks]
+        held = np.frombuffer(b"".join(stored), TERM)
+        rows = np.arange(len(chunks)).repeat(np.array(list(map(len, stored))) // TERM.itemsize)
         lengths = np.bincount(rows, held["count"], len(chunks))
-        columns = np.searchsorted(query.terms, held["id"]).clip(max=len(query.terms) - 1)
-        found = query.terms[columns] == held["id"]
+        columns = query.terms[:-1].searchsorted(held["id"])
+        (found,) = (query.terms[columns] == held["id"]).nonzero()
         matrix[rows[found], columns[found]] = saturate(held["count"][found], lengths[rows[found]])
     return matrix
 
@@ -113,8 +111,17 @@ def cosines(query: Query, chunks: Sequence[Chunk]) -> Column:
         return np.zeros(len(chunks))
     size = len(query.embedding.vector)
     blank = bytes(size * VECTOR.itemsize)
-    vectors = np.frombuffer(b"".join(chunk.vector or blank for chunk in chunks), VECTOR).reshape(-1, size)
+    vectors = np.frombuffer(b"".join([chunk.vector or blank for chunk in chunks]), VECTOR).reshape(-1, size)
     return (vectors.astype(np.float64) @ query.embedding.vector - query.baseline) / (1 - query.baseline)
+
+
+def _starts(lengths: Iterable[int]) -> list[int]:
+    return [0, *accumulate(lengths)][:-1]
+
+
+def _where_known(scores: Column, stored: Sequence[bytes], guesses: Column) -> Column:
+    """The guess stands in each row for which nothing was stored."""
+    return scores if all(stored) else np.where(list(map(bool, stored)), scores.T, guesses.T).T
 
 
 def _blend(dense: Column, keyword: Column, late: Column) -> Column:
@@ -135,23 +142,23 @@ def _weighted_tokens(query: Query, embedding: QueryEmbedding, term_weights: Colu
     """A token weighs what its word does in keyword search, so stop words and punctuation drop out."""
     assert embedding.tokens is not None
     pieces, of_term = Counter(embedding.words), dict(zip(query.terms.tolist(), term_weights.tolist(), strict=True))
-    of_word = {word: max((of_term.get(term, 0) for term in query.of_word(word)), default=0) for word in pieces}
+    of_word = {word: max([0.0, *(of_term.get(term, 0) for term in query.of_word(word))]) for word in pieces}
     weights = np.array([of_word[word] / pieces[word] ** 0.5 for word in embedding.words], np.float64)
-    heaviest = np.argsort(-weights, kind="stable")[: min(np.count_nonzero(weights), _QUERY_TOKENS)]
+    heaviest = (-weights).argsort(kind="stable")[: min(np.count_nonzero(weights), _QUERY_TOKENS)]
     return embedding.tokens[heaviest], _shares(weights[heaviest])
 
 
-def _nearest_tokens(tokens: Floats, chunks: Sequence[Chunk]) -> Column:
+def _nearest_tokens(tokens: Floats, token_bits: Sequence[bytes]) -> Column:
     """Chunks by query tokens: the cosine between each and the nearest of the chunk's sign vectors."""
     size = tokens.shape[1]
     width = -(-size // 8)
-    stored = [chunk.token_bits or bytes(width) for chunk in chunks]
+    stored = [own or bytes(width) for own in token_bits]
     bits = np.frombuffer(b"".join(stored), np.uint8).reshape(-1, width)
     steps = np.abs(tokens).max(axis=1) / 127
     columns, product = np.rint(tokens.T / steps).astype(np.int8, order="C"), _integer_product()
     blocks = (bits[start : start + _BLOCK_TOKENS] for start in range(0, len(bits), _BLOCK_TOKENS))
     dots = np.concatenate([product(np.unpackbits(block, axis=1, count=size), columns).T for block in blocks], axis=1)
-    nearest = np.maximum.reduceat(dots, np.cumsum([0, *(len(own) // width for own in stored)])[:-1], axis=1).T
+    nearest = np.maximum.reduceat(dots, _starts([len(own) // width for own in stored]), axis=1).T
     # The bits stand for -1 and 1, not for 0 and 1.
     scaled: Column = (2 * nearest - columns.sum(axis=0)) * steps / size**0.5
     return scaled

@@ -1,6 +1,5 @@
 """What the graph adds to the best episodes: the turns around them, and others that name the same things."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import permutations
@@ -9,7 +8,7 @@ from uuid import UUID
 from msgspec import Struct
 
 from remnant_core.retrieval.ranking import Breadth
-from remnant_core.stores.graph import Graph
+from remnant_core.stores.graph import EdgeType, Graph
 
 # A name that more memories than this hold says little about any two of them.
 _RARE = 4
@@ -26,20 +25,16 @@ class Neighbourhood(Struct, frozen=True):
 
 
 async def expand(graph: Graph, seeds: Sequence[UUID], breadth: Breadth) -> Neighbourhood:
-    if not seeds:
-        return Neighbourhood()
-    chains, sharing = await asyncio.gather(
-        graph.chains(seeds[: breadth.expanded], breadth.steps), _sharing(graph, seeds[: breadth.entity_seeds])
-    )
-    return Neighbourhood({edge.source: edge.target for edge in sorted(chains)}, sharing)
-
-
-async def _sharing(graph: Graph, seeds: Sequence[UUID]) -> dict[UUID, list[UUID]]:
-    mentions, sharing = defaultdict[UUID, list[UUID]](list), defaultdict[UUID, list[UUID]](list)
-    for edge in sorted(await graph.rare_mentions(seeds, _RARE)) if seeds else ():
-        mentions[edge.target].append(edge.source)
+    naming = seeds[: breadth.entity_seeds]
+    following, mentions = {}, defaultdict[UUID, list[UUID]](list)
+    for source, kind, target in sorted(await graph.around(seeds[: breadth.expanded], breadth.steps, naming, _RARE)):
+        if kind is EdgeType.FOLLOWED_BY:
+            following[source] = target
+        else:
+            mentions[target].append(source)
+    sharing = defaultdict[UUID, list[UUID]](list)
     for items in list(mentions.values())[:_ENTITIES]:
         for item, seed in permutations(items, 2):
-            if seed in seeds:
+            if seed in naming:
                 sharing[item].append(seed)
-    return dict(sharing)
+    return Neighbourhood(following, dict(sharing))

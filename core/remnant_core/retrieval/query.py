@@ -15,6 +15,7 @@ from remnant_core.text.terms import term_id, terms
 _CHARS = 1000
 _TERMS = 96
 _DATES = 4
+_LIKELY_WORD = re.compile(r"\w+|\S")
 _LITERAL = re.compile("[^a-z]")
 
 
@@ -47,7 +48,7 @@ def read_query(text: str, now: datetime, baseline: float) -> Query:
     of_dates = {term_id(term) for date in dates for term in terms(short[date.start : date.end])}
     literal = {term_id(term): _LITERAL.search(term) is not None for term in distinct}
     ids = sorted(literal)
-    return Query(
+    query = Query(
         text=short,
         terms=np.array(ids, np.uint32),
         literal=np.array([literal[key] for key in ids], bool),
@@ -55,3 +56,6 @@ def read_query(text: str, now: datetime, baseline: float) -> Query:
         dates=dates,
         baseline=baseline,
     )
+    for word in _LIKELY_WORD.findall(short.lower()):
+        query.of_word(word)  # now, while the model is still at work
+    return query

@@ -63,7 +63,7 @@ def fuse_ranks(features: Features, weights: Weights) -> Features:
 def relevance(contributions: Features, matches: Matches) -> Column:
     """The best candidate gets the strength of the best match of any, and the others a share of that."""
     total = sum(contributions.values(), np.zeros(len(matches.dense)))
-    shares: Column = np.exp((total - total.max()) / _TEMPERATURE) * matches.blend.max().clip(0.01, 1)
+    shares: Column = np.exp((total - total.max()) / _TEMPERATURE) * min(max(matches.blend.max(), 0.01), 1)
     return shares
 
 
@@ -71,11 +71,12 @@ def bears(query: Query, matches: Matches) -> list[bool]:
     lenient = (matches.keyword > 0) | is_first_person(query.text)
     in_meaning = (matches.dense + _LENIENCE * lenient >= _BEARS_DENSE) | (matches.late >= _BEARS_LATE)
     passed = in_meaning | (matches.keyword >= _BEARS_KEYWORD) | (matches.literal >= _BEARS_LITERAL)
-    return [bool(each) for each in passed]
+    bearing: list[bool] = passed.tolist()
+    return bearing
 
 
-def episode_prior(importance: float, uses: int) -> float:
-    return (0.95 + 0.1 * importance) * (1 + 0.1 * min(math.log1p(uses) / math.log1p(_USES_FOR_FULL_PRIOR), 1))
+def episode_priors(importance: Column, uses: Column) -> Column:
+    return (0.95 + 0.1 * importance) * (1 + 0.1 * np.minimum(np.log1p(uses) / math.log1p(_USES_FOR_FULL_PRIOR), 1))
 
 
 def fact_prior(fact: Fact) -> float:

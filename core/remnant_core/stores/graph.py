@@ -41,11 +41,12 @@ class Graph(Protocol):
     async def touching(self, nodes: Collection[UUID], types: Collection[EdgeType], limit: int | None) -> list[Edge]:
         """Edges that leave or reach the nodes: at most `limit` for each node and direction, highest ids first."""
 
-    async def chains(self, episodes: Collection[UUID], steps: int) -> list[Edge]:
-        """The FOLLOWED_BY edges within `steps` of the episodes, both ways, in one round trip."""
+    async def around(self, episodes: Collection[UUID], steps: int, items: Collection[UUID], most: int) -> list[Edge]:
+        """What a retrieval wants, in the time of one round trip.
 
-    async def rare_mentions(self, items: Collection[UUID], most: int) -> list[Edge]:
-        """Every MENTIONS edge to those of the items' entities that at most `most` items mention, in one round trip."""
+        The FOLLOWED_BY edges within `steps` of the episodes, both ways; and every MENTIONS edge to those of the items'
+        entities that at most `most` items mention.
+        """
 
     async def stream_edges(self, stream_id: UUID) -> list[Edge]: ...
 

@@ -77,11 +77,12 @@ class Neo4jGraph:
             return await self._edges_for_caller(query, nodes, types=names, limit=limit)
         return _edges((await self._read(query, _WORK_SECONDS, nodes=_ids(nodes), types=names, limit=_NO_LIMIT))[0][0])
 
-    async def chains(self, episodes: Collection[UUID], steps: int) -> list[Edge]:
-        return await self._edges_for_caller(_chains(steps), episodes) if steps > 0 else []
-
-    async def rare_mentions(self, items: Collection[UUID], most: int) -> list[Edge]:
-        return await self._edges_for_caller(CYPHER["rare_mentions"], items, most=most)
+    async def around(self, episodes: Collection[UUID], steps: int, items: Collection[UUID], most: int) -> list[Edge]:
+        chains, mentions = await asyncio.gather(
+            self._edges_for_caller(_chains(steps), episodes if steps > 0 else ()),
+            self._edges_for_caller(CYPHER["rare_mentions"], items, most=most),
+        )
+        return chains + mentions
 
     async def stream_edges(self, stream_id: UUID) -> list[Edge]:
         return _edges(await self._read(CYPHER["stream_edges"], _WORK_SECONDS, stream=str(stream_id)))

@@ -28,11 +28,8 @@ class PostgresGraph:
     async def touching(self, nodes: Collection[UUID], types: Collection[EdgeType], limit: int | None) -> list[Edge]:
         return await self._edges("touching", list(nodes), list(set(types)), limit) if nodes else []
 
-    async def chains(self, episodes: Collection[UUID], steps: int) -> list[Edge]:
-        return await self._edges("chains", list(episodes), steps) if episodes and steps > 0 else []
-
-    async def rare_mentions(self, items: Collection[UUID], most: int) -> list[Edge]:
-        return await self._edges("rare_mentions", list(items), most) if items else []
+    async def around(self, episodes: Collection[UUID], steps: int, items: Collection[UUID], most: int) -> list[Edge]:
+        return await self._edges("around", list(episodes), steps, list(items), most) if episodes or items else []
 
     async def stream_edges(self, stream_id: UUID) -> list[Edge]:
         return await self._edges("stream_edges", stream_id)

@@ -31,7 +31,7 @@ SELECT found.* FROM unnest($1::uuid[]) AS node, LATERAL (
     ) e ORDER BY source_id DESC, type LIMIT $3
 ) found;
 
--- name: chains
+-- name: around
 WITH RECURSIVE later (source_id, target_id, steps) AS (
     SELECT NULL::uuid, episode, 0 FROM unnest($1::uuid[]) AS episode
     UNION ALL
@@ -47,17 +47,16 @@ WITH RECURSIVE later (source_id, target_id, steps) AS (
 )
 SELECT source_id, 'followed_by', target_id FROM later WHERE steps > 0
 UNION
-SELECT source_id, 'followed_by', target_id FROM earlier WHERE steps > 0;
-
--- name: rare_mentions
+SELECT source_id, 'followed_by', target_id FROM earlier WHERE steps > 0
+UNION ALL
 SELECT unnest(sources), 'mentions', entity FROM (
-    SELECT DISTINCT e.target_id FROM unnest($1::uuid[]) AS item,
+    SELECT DISTINCT e.target_id FROM unnest($3::uuid[]) AS item,
     LATERAL (SELECT target_id FROM edges WHERE source_id = item AND type = 'mentions' OFFSET 0) e
 ) named (entity), LATERAL (
     SELECT array_agg(source_id) FROM (
-        SELECT source_id FROM edges WHERE target_id = entity AND type = 'mentions' ORDER BY source_id LIMIT $2 + 1
+        SELECT source_id FROM edges WHERE target_id = entity AND type = 'mentions' ORDER BY source_id LIMIT $4 + 1
     ) few
-) reaching (sources) WHERE cardinality(sources) <= $2;
+) reaching (sources) WHERE cardinality(sources) <= $4;
 
 -- name: stream_edges
 SELECT source_id, type, target_id FROM edges WHERE stream_id = $1;

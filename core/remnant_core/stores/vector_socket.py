@@ -7,6 +7,7 @@ import httpx
 
 _IDLE_CONNECTIONS = 16
 
+Answer = tuple[int, bytes]  # the status and the body
 _Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
@@ -31,9 +32,10 @@ class SocketTransport(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         asked = b"%b %b" % (request.method.encode(), request.url.raw_path)
-        return await self.send(asked, request.content, request.extensions["timeout"]["read"])
+        status, content = await self.send(asked, request.content, request.extensions["timeout"]["read"])
+        return httpx.Response(status, content=content)
 
-    async def send(self, method_and_path: bytes, body: bytes, seconds: float) -> httpx.Response:
+    async def send(self, method_and_path: bytes, body: bytes, seconds: float) -> Answer:
         head = b"%b HTTP/1.1\r\nHost: edge\r\nContent-Length: %d\r\n\r\n" % (method_and_path, len(body))
         async with asyncio.timeout(seconds):
             reader, writer = await self._connection()
@@ -62,7 +64,7 @@ class SocketTransport(httpx.AsyncBaseTransport):
         return await asyncio.open_unix_connection(self._path)
 
 
-async def _exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, request: bytes) -> httpx.Response:
+async def _exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, request: bytes) -> Answer:
     writer.write(request)
     reply = _Reply()
     parser = httptools.HttpResponseParser(reply)
@@ -70,4 +72,4 @@ async def _exchange(reader: asyncio.StreamReader, writer: asyncio.StreamWriter, 
         if not (data := await reader.read(1 << 16)):
             raise httpx.RemoteProtocolError("Edge closed the connection without an answer.")
         parser.feed_data(data)
-    return httpx.Response(parser.get_status_code(), content=b"".join(reply.pieces))
+    return parser.get_status_code(), b"".join(reply.pieces)

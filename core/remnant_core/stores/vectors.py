@@ -28,7 +28,7 @@ from remnant_core.stores.vector_queries import (
     to_point,
     to_query,
 )
-from remnant_core.stores.vector_socket import SocketTransport
+from remnant_core.stores.vector_socket import Answer, SocketTransport
 
 # A point with no vector, written last in set-up. It goes whenever the collection or all of its points go.
 _MARKER = str(UUID(int=0))
@@ -199,12 +199,12 @@ class _RemoteVectors(Vectors):
     async def _query(self, searches: list[Json]) -> list[_Answer]:
         """The same call, a layer down: above it the client deep-copies each request and makes a model of each hit."""
         path = f"/collections/{self._collection}/points/query/batch"
-        response = await self._post(path, msgspec.json.encode({"searches": searches}))
-        if response.status_code != HTTPStatus.OK:
-            raise UnexpectedResponse.for_response(response)
-        return msgspec.json.decode(response.content, type=_Answers).result
+        status, content = await self._post(path, msgspec.json.encode({"searches": searches}))
+        if status != HTTPStatus.OK:
+            raise UnexpectedResponse.for_response(httpx.Response(status, content=content))
+        return msgspec.json.decode(content, type=_Answers).result
 
-    async def _post(self, path: str, body: bytes) -> httpx.Response:
+    async def _post(self, path: str, body: bytes) -> Answer:
         rest = self._client.http.client
         request = rest._async_client.build_request(
             "POST",
@@ -213,7 +213,8 @@ class _RemoteVectors(Vectors):
             headers={"Content-Type": "application/json"},
             timeout=httpx.Timeout(_READ_SECONDS, connect=_CONNECT_SECONDS),
         )
-        return await rest.send_inner(request)
+        response = await rest.send_inner(request)
+        return response.status_code, response.content
 
 
 class _EdgeVectors(_RemoteVectors):
@@ -221,7 +222,7 @@ class _EdgeVectors(_RemoteVectors):
         super().__init__(edge_client(socket), settings.qdrant_collection)
         self._socket = socket
 
-    async def _post(self, path: str, body: bytes) -> httpx.Response:
+    async def _post(self, path: str, body: bytes) -> Answer:
         try:
             return await self._socket.send(b"POST " + path.encode(), body, _READ_SECONDS)
         except (OSError, httpx.TransportError) as error:

@@ -10,6 +10,7 @@ Span = tuple[int, int]
 _SENTENCE_END = re.compile(r"(?<![.!?])[.!?]++[\"'”’)\]]*\s+|[。！？؟।]+[”」』]?\s*|\n\s*")
 _PAUSE = re.compile(r"[\s，、；,;]+")
 _TOKEN = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,3}|[\u00c0-\u052f]{1,2}|[^\sA-Za-z0-9]|\n")
+_BEYOND_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")
 _KINDS = bytes(
     ord("a" if c.isalpha() else "0" if c.isdigit() else "." if _TOKEN.match(c) else " ") for c in map(chr, range(256))
 )
@@ -26,7 +27,12 @@ def is_question(text: str) -> bool:
 
 def count_tokens(text: str) -> int:
     """An estimate, for no one tokenizer. It errs high for English, and is never under a quarter of the length."""
-    return max(_count_ascii(text) if text.isascii() else len(_TOKEN.findall(text)), -(-len(text) // 4))
+    if text.isascii():
+        count = _count_ascii(text)
+    else:
+        # No piece reaches from ASCII into what is not.
+        count = _count_ascii(_BEYOND_ASCII.sub(" ", text)) + len(_TOKEN.findall(" ".join(_BEYOND_ASCII.findall(text))))
+    return max(count, -(-len(text) // 4))
 
 
 def _count_ascii(text: str) -> int:
