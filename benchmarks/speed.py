@@ -5,6 +5,7 @@ import asyncio
 import json
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -161,6 +162,10 @@ def running_mem0(python: Path | None) -> Iterator[Mem0 | None]:
     if python is None:
         yield None
         return
+    theirs = subprocess.check_output([python, "-c", "import sys; print(sys.version)"], text=True).strip()
+    print(f"Remnant's Python: {sys.version}\nmem0's Python: {theirs}")
+    if theirs != sys.version:
+        print("These are not the same build. One compiled without optimisations slows whichever runs on it.")
     command = [python, "-P", Path(__file__).with_name("mem0_peer.py")]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         yield Mem0(process)
