@@ -236,6 +236,18 @@ def test_explain_gives_quotes_versions_relations_and_origin(api):
     assert [said["origin"] for said in why["statements"]] == [origin]
 
 
+def test_explain_names_the_episode_behind_the_fact_that_ended_one(api):
+    episode = say(api, "Spruce it is, from now on.")
+    old = state(api, "The deck is pine.", valid_from="2024-01-01")
+    state(api, "The deck is spruce.", supersedes=[old["semantic_id"]], source_episode_ids=[episode])
+
+    said = send(api, "GET", f"/semantic/{old['semantic_id']}/explain", 200)["statements"]
+    assert [(each["kind"], each["source_episode_ids"]) for each in said] == [
+        ("assertion", []),
+        ("retraction", [episode]),
+    ]
+
+
 def test_explain_keeps_another_users_episode_from_a_bound_key(api):
     episode = say(api, "The door code is on the fridge.", user_id="ana")
     shared = state(api, "The office has a door code.", scope="agent", user_id="ana", source_episode_ids=[episode])

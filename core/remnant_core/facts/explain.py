@@ -14,10 +14,11 @@ from remnant_core.facts.fold import VERSION, Folded, fold
 from remnant_core.facts.model import Authority, Conflict, Fact, Origin, RelationType
 from remnant_core.facts.projection import load_histories
 from remnant_core.facts.read import get_row, load_facts
-from remnant_core.facts.statements import Assertion, Retraction, Statement
+from remnant_core.facts.statements import Assertion, Retraction, Statement, of_kind
 from remnant_core.postgres.database import Connection, Database
 
 _MOST_RELATED = 200
+_SLOT_OF = "SELECT slot_id FROM statements WHERE event_id = $1"
 _POINTING_HERE = """
 SELECT DISTINCT p.kind, s.fact_id FROM provenance p JOIN statements s USING (event_id)
 WHERE p.target_id = ANY($1) AND p.kind = ANY($2) AND s.fact_id IS NOT NULL ORDER BY s.fact_id, p.kind LIMIT $3
@@ -68,7 +69,7 @@ async def explain(database: Database, caller: Caller, fact_id: UUID) -> Explanat
         return Explanation(
             memory=fact,
             sources=await _sources(connection, caller, folded),
-            statements=_statements(folded, history.gone),
+            statements=_statements(folded, history.gone, await _grounds_of_heir(connection, caller, folded)),
             history=await _versions(connection, caller, fact),
             relations=await _relations(connection, caller, fact, aliases),
             conflicts=await conflicts_of(connection, aliases, caller),
@@ -87,7 +88,18 @@ async def _sources(connection: Connection, caller: Caller, folded: Folded) -> li
     ]
 
 
-def _statements(folded: Folded, gone: set[UUID]) -> list[Said]:
+async def _grounds_of_heir(connection: Connection, caller: Caller, folded: Folded) -> list[UUID]:
+    """A retraction that a new fact caused names no episodes of its own: it rests on those of that assertion."""
+    if folded.retraction is None or (heir := folded.retraction.body.by) is None:
+        return []
+    histories = await load_histories(connection, [row[0] for row in await connection.fetch(_SLOT_OF, heir)])
+    assertions = (each for history in histories.values() for each in of_kind(history.statements, Assertion))
+    sources = next((each.body.sources for each in assertions if each.id == heir), ())
+    seen = await load_episodes(connection, sources, caller)
+    return [key for key in sources if key in seen]
+
+
+def _statements(folded: Folded, gone: set[UUID], heirs_sources: list[UUID]) -> list[Said]:
     statements: list[Statement[Assertion | Retraction]] = [*folded.assertions, *filter(None, [folded.retraction])]
     return [
         Said(
@@ -97,7 +109,8 @@ def _statements(folded: Folded, gone: set[UUID]) -> list[Said]:
             recorded_at=statement.recorded_at,
             authority=body.authority,
             origin=body.origin,
-            source_episode_ids=[key for key in body.sources if key not in gone],
+            source_episode_ids=[key for key in body.sources if key not in gone]
+            or (heirs_sources if isinstance(body, Retraction) else []),
         )
         for statement in statements
         for body in [statement.body]
