@@ -25,15 +25,12 @@ def choose_later(
 
 def only_endings(proposals: Proposals, stated: Sequence[ProposedFact]) -> Proposals:
     """What an episode that is read again does to the facts just stated. The rest it has said before."""
+    values = [Claim(fact.subject or "", fact.predicate or "", fact.object) for fact in stated]
 
     def ends_one(claims: Iterable[Claim | UUID]) -> bool:
-        return any(isinstance(claim, Claim) and _names(claim, fact) for claim in claims for fact in stated)
+        return any(isinstance(claim, Claim) and claim.names(own) for claim in claims for own in values)
 
     return Proposals(
         tuple(fact for fact in proposals.facts if ends_one(fact.replaces)),
         tuple(retraction for retraction in proposals.retractions if ends_one([retraction.target])),
     )
-
-
-def _names(claim: Claim, fact: ProposedFact) -> bool:
-    return (claim.subject, claim.predicate) == (fact.subject, fact.predicate) and claim.object in (None, fact.object)

@@ -15,6 +15,11 @@ class Claim(Struct, frozen=True):
     predicate: str
     object: str | None = None
 
+    def names(self, other: "Claim") -> bool:
+        """In any letter case."""
+        same_slot = (self.subject.casefold(), self.predicate) == (other.subject.casefold(), other.predicate)
+        return same_slot and (not self.object or self.object.casefold() == (other.object or "").casefold())
+
 
 class ProposedFact(Struct, kw_only=True, frozen=True):
     fact: str

@@ -104,12 +104,16 @@ def _statements(
     # An episode that is read again must not meet its own facts.
     others = [fact for fact in known if read_before.isdisjoint(fact.source_episode_ids[:1])]
     stated: list[ProposedFact] = []
+    unread = {episode.episode_id for episode in episodes} - read_before
     for episode, proposals in zip(episodes, rules.derive_in_turn(episodes, earlier, others, amend), strict=True):
         if episode.episode_id in read_before:
             proposals = only_endings(proposals, stated)
         else:
             stated += proposals.facts
         yield quote_antecedents(proposals, episode, earlier[episode.episode_id])
+        unread.discard(episode.episode_id)
+        if not unread and not stated:
+            return  # there is nothing that the later episodes could end
 
 
 def _patterns(

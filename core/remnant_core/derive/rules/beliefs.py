@@ -113,7 +113,7 @@ class Beliefs:
 
     def named(self, claim: Claim) -> list[Belief]:
         values = self._slots.get((claim.subject.casefold(), claim.predicate), {})
-        return [belief for value, belief in values.items() if value == (claim.object or value).casefold()]
+        return [belief for belief in values.values() if claim.names(belief.claim)]
 
     def _end(self, claim: Claim, moment: datetime) -> None:
         for belief in self.named(claim):
