@@ -205,3 +205,15 @@ async def test_a_stage_gives_way_until_the_one_ahead_of_it_has_caught_up(databas
             assert behind.done == []
             free.set()
             await until(lambda: behind.done == ids)
+
+
+async def test_a_stage_that_was_merely_crowded_does_not_hold_the_next_one_for_long(database, write, monkeypatch):
+    monkeypatch.setattr("remnant_worker.runner._BEHIND_SECONDS", 600)
+    monkeypatch.setattr("remnant_worker.runner._GIVE_WAY_SECONDS", 600)
+    ids = [key for user in "abcd" for key in await write(1, user_id=user)]
+    ahead, behind = Recorder(), Recorder()
+    ahead.name, ahead.before = StageName.EMBED, asyncio.Barrier(len(ids)).wait
+    async with running(database, ahead) as until_ahead:
+        await until_ahead(lambda: len(ahead.done) == len(ids))
+        async with running(database, behind, gives_way_to=until_ahead.runner) as until:
+            await until(lambda: set(behind.done) == set(ids))
