@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from remnant_core.text.date_ranges import as_ranges
 from remnant_core.text.dates import Lean, find_dates
 
 FRIDAY_NIGHT = datetime.fromisoformat("2024-05-10T21:30:00-07:00")
@@ -28,6 +29,10 @@ FRIDAY_NIGHT = datetime.fromisoformat("2024-05-10T21:30:00-07:00")
         ("Q4 2023", "2023-10-01", "2024-01-01"),
         ("2020-02-29", "2020-02-29", "2020-03-01"),
         ("13/02/2023", "2023-02-13", "2023-02-14"),
+        ("tmrw", "2024-05-11", "2024-05-12"),
+        ("last nite", "2024-05-09", "2024-05-10"),
+        ("last wknd", "2024-05-04", "2024-05-06"),
+        ("2 yrs ago", "2022-01-01", "2023-01-01"),
         ("2023年5月", "2023-05-01", "2023-06-01"),
     ],
 )
@@ -67,3 +72,28 @@ def test_a_vague_count_gets_a_vague_label():
 
 def test_a_date_beyond_the_calendar_is_no_error():
     assert find_dates("900 decades ago", FRIDAY_NIGHT) == []
+
+
+@pytest.mark.parametrize(
+    ("query", "label", "inside", "outside"),
+    [
+        ("What happened before June 2023?", "before June 2023", ["1990-01-01", "2023-05-31"], ["2023-06-01"]),
+        ("and AFTER June 2023?", "after June 2023", ["2023-07-01", "2030-01-01"], ["2023-06-30"]),
+        ("since June 2023", "since June 2023", ["2023-06-01", "2024-05-01"], ["2023-05-31"]),
+        ("between March and May 2022", "March 2022 to May 2022", ["2022-03-01", "2022-05-31"], ["2024-03-15"]),
+        ("from 2019 until 2021", "2019 to 2021", ["2020-06-01"], ["2018-12-31", "2022-01-01"]),
+        ("the week before 3 May 2022", "3 May 2022", ["2022-05-03"], ["2021-01-01"]),
+    ],
+)
+def test_the_words_around_a_querys_dates_make_a_range(query, label, inside, outside):
+    [found] = as_ranges(query, find_dates(query, FRIDAY_NIGHT), FRIDAY_NIGHT)
+    assert found.label == label
+    days = [day for day in inside + outside if found.since.isoformat() <= f"{day}T12" < found.until.isoformat()]
+    assert days == inside
+
+
+@pytest.mark.parametrize("query", ["in March 2022 and May 2023", "between May 2023 and March 2022"])
+def test_two_dates_that_make_no_range_stay_two(query):
+    dates = find_dates(query, FRIDAY_NIGHT)
+    assert len(dates) == 2
+    assert as_ranges(query, dates, FRIDAY_NIGHT) == dates

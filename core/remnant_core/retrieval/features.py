@@ -23,7 +23,7 @@ _WHEN = re.compile(
     r"\b(?:when|how long|wh(?:at|ich) (?:year|month|date|day|time)|how many (?:day|week|month|year)s)\b", re.I
 )
 _DAY = 86_400
-_NEAR_DAYS = 7
+_NEAR_DAYS, _JUST_OUTSIDE = 7, 0.5
 _ENOUGH_BYTES = 100
 # An assistant mostly echoes or advises. A tool's output, like a user's word, is news.
 _LIKE_USER = {Role.USER: 1.0, Role.TOOL: 0.6}
@@ -132,5 +132,6 @@ def _time_features(query: Query, candidates: Sequence[Candidate], texts: Sequenc
                 )
                 for dates in told
             ]
-            near = np.maximum.reduce([near, 0.5 ** (days_off / _NEAR_DAYS), np.array(about, float)])
+            closeness = np.where(days_off > 0, _JUST_OUTSIDE * 0.5 ** (days_off / _NEAR_DAYS), 1)
+            near = np.maximum.reduce([near, closeness, np.array(about, float)])
     return {"near_date": near, "tells_when": tells}

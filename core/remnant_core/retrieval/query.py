@@ -8,6 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from remnant_core.models.embedder import QueryEmbedding
+from remnant_core.text.date_ranges import as_ranges
 from remnant_core.text.dates import DateMention, find_dates
 from remnant_core.text.terms import term_id, terms
 
@@ -29,6 +30,10 @@ class Query(Struct, kw_only=True, frozen=True):
     baseline: float = 0.0  # the cosine that the model gives to unrelated texts
     _of_words: dict[str, list[int]] = {}
 
+    @property
+    def only_names_a_time(self) -> bool:
+        return bool(self.dates) and self.of_dates.issuperset(self.terms.tolist())
+
     def of_word(self, word: str) -> list[int]:
         """The terms of one of the embedding's words."""
         if word not in self._of_words:
@@ -44,7 +49,7 @@ def read_query(text: str, now: datetime, baseline: float) -> Query:
     short, distinct = shorten(text), list(dict.fromkeys(terms(text)))
     if len(distinct) > _TERMS:
         distinct = distinct[: _TERMS // 2] + distinct[-_TERMS // 2 :]
-    dates = find_dates(short, now)[:_DATES]
+    dates = as_ranges(short, find_dates(short, now)[:_DATES], now)
     of_dates = {term_id(term) for date in dates for term in terms(short[date.start : date.end])}
     literal = {term_id(term): _LITERAL.search(term) is not None for term in distinct}
     ids = sorted(literal)

@@ -51,6 +51,9 @@ _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS,
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # northern hemisphere
 _SHIFTS = {"last": -1, "past": -1, "this past": -1, "previous": -1, "this": 0, "next": 1, "this coming": 1, "coming": 1}
 _DAYS = {"day before yesterday": -2, "yesterday": -1, "last night": -1, "tomorrow": 1, "day after tomorrow": 2}
+# As people type them in a hurry.
+_SHORT = {"tmrw": "tomorrow", "yday": "yesterday", "last nite": "last night"}
+_SHORT |= {"wk": "week", "wknd": "weekend", "yr": "year"}
 _CJK_RELATIVE = {
     **{word: (Grain.DAY, shift) for shift, word in enumerate(("前天", "昨天", "今天", "明天", "后天"), -2)},
     **{word: (Grain.WEEK, shift) for shift, word in enumerate(("上周", "本周", "下周"), -1)},
@@ -67,7 +70,7 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _SHIFT = r"(?P<shift>this past|this coming|last|past|previous|this|next|coming)"
 _OF_YEAR = rf"(?:\.?,? ?(?:of )?{_YEAR}|,? (?:of )?(?P<years>last|this|next) year)"
 _COUNT = rf"(?:a (?=couple|few))?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)?"
-_UNIT = r"(?P<unit>day|weekend|week|fortnight|month|quarter|year|decade)s?"
+_UNIT = r"(?P<unit>day|weekend|week|fortnight|month|quarter|year|decade|wknd|wk|yr)s?"
 _NOT_RECURRING = "".join(
     rf"(?<!\b{word} )"
     for word in ("every", "each", "other", "a", "the", "my", "our", "black", "first", "second", "third", "last")
@@ -78,7 +81,7 @@ _NO_MEASURE = r"(?![.,:/]\d|%| ?(?:ms|px|mb|gb|km|kg|words|users|people|times|st
 _TRIGGER_WORDS = (
     f"{_MONTH_WORDS}|{_SEASON_WORDS}|today|tonight|tomorrow|yesterday|morning|afternoon|evening|nights?|days?|weeks?"
     "|weekends?|fortnights?|months?|quarters?|years?|decades?|mon|monday|tues?|tuesday|wed|wednesday|thu|thurs"
-    r"|thursday|fri|friday|sat|saturday|sun|sunday|19\d\d|20\d\d"
+    r"|thursday|fri|friday|sat|saturday|sun|sunday|tmrw|yday|nite|tonite|wknds?|wks?|yrs?|19\d\d|20\d\d"
 )
 _TRIGGER = re.compile(rf"\b(?:{_by_first_letter(_TRIGGER_WORDS)})\b")
 _CJK_TRIGGER = re.compile(rf"{_TRIGGER.pattern}|[年天周月]")
@@ -220,6 +223,7 @@ _FORMS: tuple[tuple[str, _Reader], ...] = (
     (_after(*_IN, "of ", "year ", "around ") + _YEAR + r"(?!-\d)" + _NO_MEASURE, _calendar),
     (r"(?:the )?(?P<name>day before yesterday|day after tomorrow)", _named_day),
     (r"(?P<name>yesterday|tomorrow|today|tonight|(?<!the )last night|this (?:morning|afternoon|evening))", _named_day),
+    (r"(?P<name>tmrw|yday|tonite|(?<!the )last nite)", _named_day),
     (rf"(?P<weekday>{_WEEKDAY_WORDS}) (?:of )?(?P<weeks>last|this|next) week", _weekday),
     (rf"(?<!the ){_SHIFT} (?P<weekday>{_WEEKDAY_WORDS}|mon|tues?|wed|thu|thurs|fri)", _weekday),
     (
@@ -228,8 +232,8 @@ _FORMS: tuple[tuple[str, _Reader], ...] = (
     ),
     (rf"{_COUNT} {_UNIT} (?:(?P<ago>ago|back)|from (?:now|today)(?! on))", _counted),
     (rf"(?:the )?{_SHIFT} {_COUNT} {_UNIT}", _counted),
-    (rf"the (?P<shift>past|last|next|coming) (?!day|weekend){_UNIT}\b(?! of)", _counted),
-    (rf"(?<!\bmy ){_SHIFT} (?P<unit>weekend|week|month|quarter|year)\b(?! of)", _shifted),
+    (rf"the (?P<shift>past|last|next|coming) (?!day|weekend|wknd){_UNIT}\b(?! of)", _counted),
+    (rf"(?<!\bmy ){_SHIFT} (?P<unit>weekend|week|month|quarter|year|wknd|wk|yr)\b(?! of)", _shifted),
     (rf"in {_COUNT} {_UNIT}\b(?! ago| of)(?P<ahead>)", _counted),
 )
 _CJK_FORMS: tuple[tuple[str, _Reader], ...] = (
@@ -272,7 +276,7 @@ def _resolve(found: re.Match[str], text: str, anchor: datetime, lean: Lean) -> D
     match = pattern.match(found.string, found.start(), found.endpos)
     if match is None:
         return None
-    fields = match.groupdict()
+    fields: _Fields = {name: _SHORT.get(value, value) for name, value in match.groupdict().items()}
     if "ahead" in fields and lean is Lean.PAST:  # "I read it in two days" is how long it took
         return None
     if _is_ordinary_word(match, text):

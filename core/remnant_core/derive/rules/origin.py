@@ -2,5 +2,5 @@
 
 from remnant_core.facts.model import Origin
 
-ORIGIN = Origin(model="rules", policy="1")
+ORIGIN = Origin(model="rules", policy="2")
 JUDGED = Origin(model="judge", policy="2")
