@@ -3,7 +3,20 @@
 import pytest
 
 from remnant_core.retrieval.block import CLOSE, OPEN
-from tests.support.calls import AGENT, answer, hits, listing, post, read, retrieve, settle, state, write, write_all
+from tests.support.calls import (
+    AGENT,
+    answer,
+    converse,
+    hits,
+    listing,
+    post,
+    read,
+    retrieve,
+    settle,
+    state,
+    write,
+    write_all,
+)
 
 HOME = "Where do I live?"
 
@@ -133,6 +146,67 @@ def test_nothing_is_said_twice(api):
     assert retrieve(api, "rooibos")["injection_prompt"].count("drink rooibos") == 1
     state(api, "The user drinks rooibos.", source_episode_ids=sources)
     assert retrieve(api, "rooibos")["injection_prompt"].lower().count("rooibos") == 1
+
+
+def test_the_same_words_on_other_days_add_their_dates_to_one_line(api):
+    days = ["2024-03-01", "2024-03-08", "2024-03-08", "2024-04-02"]
+    for day in days:
+        write(api, "I had a migraine.", occurred_at=day, extract=False)
+    settle(api)
+    line = line_with("migraine", retrieve(api, "How often do I get migraines?"))
+    assert [line.count(day) for day in days] == [1] * 4
+
+
+def test_a_query_that_only_names_a_time_shows_what_happened_then(api):
+    for day, text in (
+        ("2024-05-02", "I tiled the porch."),
+        ("2024-01-15", "What did I do last week? Mostly I slept."),
+        ("2023-11-01", "I donated blood."),
+    ):
+        write(api, text, occurred_at=day, session_id=day, extract=False)
+    settle(api)
+    prompt = retrieve(api, "What did I do last week?", now="2024-05-10")["injection_prompt"]
+    assert [word for word in ("porch", "slept", "blood") if word in prompt] == ["porch"]
+
+
+def test_a_reply_in_several_messages_keeps_its_first_words(api):
+    chat = [("Ida", "did you get the job?"), ("Bo", "no"), ("Bo", "but the museum wants a second interview with me")]
+    *_, last = converse(api, chat, occurred_at="2024-05-02", extract=False)
+    settle(api)
+    found = retrieve(api, "museum interview", top_k=1)
+    assert hits(found) == [last]
+    assert found["injection_prompt"].splitlines()[3:-1] == [f"- 2024-05-02 {name}: {text}" for name, text in chat]
+    tight = retrieve(api, "museum interview", top_k=1, token_budget=found["tokens"] - 1)
+    assert "museum" in tight["injection_prompt"]
+
+
+def test_a_brief_question_brings_its_brief_answer(api):
+    asked, _ = converse(api, [("Bo", "is the ferry to Rathlin running?"), ("Ida", "nope")], extract=False)
+    settle(api)
+    found = retrieve(api, "What did Bo ask about the ferry to Rathlin?", top_k=1)
+    assert hits(found) == [asked]
+    assert "Ida: nope" in found["injection_prompt"]
+
+
+def test_beside_a_clear_match_a_loose_one_is_left_out(api):
+    write(api, "My brother rides a bicycle to work in all weathers.", session_id="one", extract=False)
+    query = "What is the combination of my bicycle lock?"
+    assert "brother" in retrieve(api, query, wait_ms=20_000)["injection_prompt"]
+    write(api, "The combination of my bicycle lock is 4471.", session_id="two", extract=False)
+    settle(api)
+    found = retrieve(api, query)
+    assert [hit["in_prompt"] for hit in found["episodes"]] == [True, False]
+
+
+def test_budget_that_is_left_over_shows_more_of_a_long_episode(api):
+    filler = "The committee then talked about the weather for a while. " * 60
+    write(api, f"The regatta starts at noon on the lake. {filler}The trophy is kept by Oona. {filler}", extract=False)
+    settle(api)
+    query = "When does the regatta start on the lake, and where is the trophy?"
+    roomy = retrieve(api, query)
+    assert all(word in line_with("regatta", roomy) for word in ("noon", "Oona"))
+    tight = retrieve(api, query, token_budget=roomy["tokens"] - 1)["injection_prompt"]
+    assert ("noon" in tight, "Oona" in tight) == (True, False)
 
 
 def test_a_long_turn_of_messages_gives_the_matching_part_with_its_question(api):

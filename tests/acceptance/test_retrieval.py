@@ -2,7 +2,21 @@
 
 import pytest
 
-from tests.support.calls import AGENT, answer, hits, post, read, refusal, retrieve, settle, state, write, write_all
+from remnant_core.retrieval.ranking import EPISODE_FEATURES, FACT_FEATURES
+from tests.support.calls import (
+    AGENT,
+    answer,
+    converse,
+    hits,
+    post,
+    read,
+    refusal,
+    retrieve,
+    settle,
+    state,
+    write,
+    write_all,
+)
 from tests.support.service import eventually
 
 CHORES = [
@@ -12,11 +26,6 @@ CHORES = [
     "I sharpened all the kitchen knives.",
     "The library books are overdue.",
 ]
-
-
-def converse(api, turns, **fields):
-    episodes = [{"agent_id": AGENT, "speaker": name, "content": text, **fields} for name, text in turns]
-    return [item["episode_id"] for item in answer(post(api, "/episodes/batch", episodes=episodes), 201)["episodes"]]
 
 
 def test_a_memory_is_found_by_meaning_with_no_word_in_common(api):
@@ -82,6 +91,30 @@ def test_dates_in_the_query_are_read_against_now_and_those_in_episodes_against_t
     found = retrieve(api, "What did I buy at the market in July 2023?")
     assert hits(found)[0] == late
     assert "two months ago = July 2023" in found["injection_prompt"]
+
+
+def test_a_range_in_the_query_puts_all_of_its_days_before_those_just_outside(api):
+    days = ("2022-02-01", "2023-05-30", "2023-06-02", "2023-07-02", "2024-03-01")
+    ids = {write(api, f"I repaired clock {n}.", occurred_at=day, session_id=day): day for n, day in enumerate(days)}
+    settle(api)
+    for words, inside in (
+        ("before June 2023", days[:2]),
+        ("after June 2023", days[3:]),
+        ("between May and June 2023", days[1:3]),
+    ):
+        best = hits(retrieve(api, f"Which clocks did I repair {words}?"))[:2]
+        assert {ids[key] for key in best} == set(inside), words
+
+
+def test_a_filtered_out_speaker_helps_to_find_the_answer_and_is_never_shown(api):
+    converse(api, [("Bo", text) for text in CHORES], session_id="chores", extract=False)
+    _, reply = converse(api, [("Ida", "Which hotel did you book?"), ("Bo", "The Gannet.")], session_id="trip")
+    settle(api)
+    found = retrieve(api, "Which hotel was booked?", filters={"speaker": "Bo"}, explain=True)
+    assert hits(found)[0] == reply
+    assert found["episodes"][0]["explain"]["features"]["answers"] > 0
+    assert "Gannet" in found["injection_prompt"]
+    assert "Ida" not in str(found)
 
 
 def test_time_and_filters_apply_while_candidates_are_chosen(api):
@@ -189,6 +222,7 @@ class TestDecay:
 
 def test_explain_gives_each_hits_features_and_each_stages_time(api):
     write_all(api, CHORES)
+    state(api, "The boiler burns pellets.")
     settle(api)
     assert "explain" not in retrieve(api, "boiler")
     found = retrieve(api, "Was the boiler serviced in May 2023?", explain=True)
@@ -196,9 +230,10 @@ def test_explain_gives_each_hits_features_and_each_stages_time(api):
         "stages_ms"
     ].keys()
     assert found["explain"]["dates"] == ["May 2023"]
+    assert found["semantic_memories"][0]["explain"]["features"].keys() == FACT_FEATURES
     for hit in found["episodes"]:
         why = hit["explain"]
-        assert {"dense", "keyword", "late"} <= why["features"].keys() >= why["contributions"].keys()
+        assert EPISODE_FEATURES == why["features"].keys() >= why["contributions"].keys()
         assert hit["score"] == pytest.approx(why["relevance"] * why["prior"] * why["decay"], rel=1e-3, abs=1e-6)
 
 

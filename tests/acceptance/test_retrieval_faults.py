@@ -1,5 +1,6 @@
 """Retrieval on services of its own: with other models, with the workers behind, and with stores down."""
 
+import json
 import os
 import subprocess
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ import psutil
 import pytest
 
 from remnant_cli.stack.folder import DataFolder
+from remnant_core.retrieval.ranking import DEFAULT_FILE
 from tests.support.calls import answer, hits, retrieve, settle, state, write, write_all
 from tests.support.faulty_http import Reply, faulty_server
 from tests.support.service import REMNANT, eventually, free_port
@@ -37,13 +39,13 @@ def worker_paused(service):
 
 
 @contextmanager
-def second_api(api, **settings):
+def second_api(api, log=subprocess.DEVNULL, **settings):
     """Another API process on the same Postgres, with some settings changed, and a client for it."""
     port = free_port()
     changed = {f"REMNANT_{name.upper()}": value for name, value in {**settings, "port": str(port)}.items()}
     env = os.environ | DataFolder(api.service.data_dir).published() | changed
     with (
-        subprocess.Popen([*REMNANT, "api"], env=env, stderr=subprocess.DEVNULL) as process,
+        subprocess.Popen([*REMNANT, "api"], env=env, stderr=log) as process,
         httpx.Client(
             base_url=f"http://127.0.0.1:{port}/api/v1", headers=api.headers, trust_env=False, timeout=60
         ) as client,
@@ -127,6 +129,16 @@ def test_a_cross_encoder_reorders_only_the_requests_that_ask_for_it(api):
     found = retrieve(api, "boat", strategy="cross_encoder", explain=True)
     assert hits(found) == [long, apt]
     assert found["episodes"][0]["explain"]["features"]["cross_encoder"] == 100
+
+
+def test_a_ranking_file_sets_the_weights_and_a_misspelt_feature_is_named_in_the_log(api, tmp_path):
+    apt, long = write_all(api, ["My boat is named Pilchard.", "The tax return is filed at last. " * 12], extract=False)
+    settle(api)
+    ranking, log = tmp_path / "ranking.json", tmp_path / "log"
+    ranking.write_text(json.dumps(json.loads(DEFAULT_FILE.read_text()) | {"episodes": {"substance": 1, "dence": 9}}))
+    with log.open("w") as output, second_api(api, output, ranking_file=str(ranking)) as other:
+        assert hits(retrieve(other, "boat")) == [long, apt]
+    assert "dence" in log.read_text()
 
 
 def test_an_endpoint_that_is_busy_and_rejects_dimensions_works_and_its_outage_leaves_keywords(start_service):

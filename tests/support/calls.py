@@ -38,6 +38,11 @@ def write_all(api, contents, **fields):
     return [item["episode_id"] for item in answer(post(api, "/episodes/batch", episodes=episodes), 201)["episodes"]]
 
 
+def converse(api, turns, **fields):
+    episodes = [{"agent_id": AGENT, "speaker": name, "content": text, **fields} for name, text in turns]
+    return [item["episode_id"] for item in answer(post(api, "/episodes/batch", episodes=episodes), 201)["episodes"]]
+
+
 def state(api, fact, **fields):
     return answer(post(api, "/semantic", **{"agent_id": AGENT, "fact": fact, **fields}), 201)
 

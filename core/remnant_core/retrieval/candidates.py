@@ -38,6 +38,7 @@ class Candidate(Struct, gc=False):
     source: Source
     chunks: list[Chunk] = []
     texts: list[str] = []
+    wanted: bool = True  # a turn by a role or speaker that is filtered out still helps to rank those around it
 
     @classmethod
     def of(cls, row: asyncpg.Record, source: Source) -> Self:
@@ -74,8 +75,9 @@ async def load_candidates(
     for row in await connection.fetch(SQL["load"], *eligibility(reach), model, *zip(*wanted, strict=True)):
         if (candidate := found.get(episode_id := row[0])) is None:
             candidate = found[episode_id] = Candidate.of(row, sources.get(episode_id, by_graph))
-        candidate.texts.append(row[TRAITS])
-        candidate.chunks.append(Chunk(*row[TRAITS + 1 :]))
+            candidate.wanted = row[TRAITS]
+        candidate.texts.append(row[TRAITS + 1])
+        candidate.chunks.append(Chunk(*row[TRAITS + 2 :]))
     return found
 
 

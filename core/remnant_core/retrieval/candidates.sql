@@ -8,17 +8,18 @@ AND ($5::text[] IS NULL OR coalesce(e.session_id, '') = ANY($5))
 AND ($6::text[] IS NULL OR lower(e.domain) = ANY(SELECT lower(unnest($6))))
 AND ($7::jsonb IS NULL OR e.metadata::jsonb @> $7)
 AND ($8::float8 IS NULL OR e.importance_score >= $8)
-AND ($9::text[] IS NULL OR e.role = ANY($9))
-AND ($10::text[] IS NULL OR e.speaker = ANY($10))
 AND ($11::text[] IS NULL OR e.outcome = ANY($11))
 AND ($12::jsonb IS NULL OR has_details(e.folded_details, $12));
+
+-- name: by_wanted_voice
+($9::text[] IS NULL OR e.role = ANY($9)) AND ($10::text[] IS NULL OR e.speaker = ANY($10));
 
 -- name: traits
 e.episode_id, e.thread_id, e.position, e.role, e.speaker, e.occurred_at, e.utc_offset, e.created_at,
 e.importance_score, octet_length(e.raw_content);
 
 -- name: load
-SELECT {traits}, substr(e.raw_content, m.span_start + 1, m.span_end - m.span_start),
+SELECT {traits}, ({by_wanted_voice}) IS TRUE, substr(e.raw_content, m.span_start + 1, m.span_end - m.span_start),
     m.span_start, m.span_end, m.vector, m.token_bits, m.terms
 FROM unnest($14::uuid[], $15::int[]) AS wanted (id, chunk),
     LATERAL (SELECT * FROM episodes WHERE episode_id = wanted.id LIMIT 1) e,
@@ -26,7 +27,7 @@ FROM unnest($14::uuid[], $15::int[]) AS wanted (id, chunk),
 WHERE {eligible};
 
 -- name: allowed
-SELECT e.episode_id FROM episodes e WHERE e.stream_id = ANY($13) AND {eligible} LIMIT $14;
+SELECT e.episode_id FROM episodes e WHERE e.stream_id = ANY($13) AND {eligible} AND {by_wanted_voice} LIMIT $14;
 
 -- name: unindexed
 -- Each lane's newest, then the newest of all. Text is sent only while its running total is within $18 bytes.
@@ -35,7 +36,7 @@ SELECT {traits}, e.parts, e.details ->> 'title',
 FROM unnest($13::uuid[], $14::boolean[], $15::bigint[], $16::bigint[]) AS lag (stream_id, bulk, done, target), LATERAL (
     SELECT * FROM episodes e
     WHERE e.stream_id = lag.stream_id AND e.position > lag.done AND e.position <= lag.target AND e.bulk = lag.bulk
-      AND {eligible}
+      AND {eligible} AND {by_wanted_voice}
     ORDER BY e.position DESC LIMIT $17
 ) e
 WINDOW newest AS (ORDER BY e.bulk, e.created_at DESC, e.position DESC ROWS UNBOUNDED PRECEDING)
@@ -45,7 +46,8 @@ ORDER BY e.bulk, e.created_at DESC, e.position DESC LIMIT $17;
 SELECT e.episode_id, m.chunk, m.vector, m.terms
 FROM (
     SELECT e.* FROM unnest($14::uuid[]) AS stream (id), LATERAL (
-        SELECT episode_id, created_at, position FROM episodes e WHERE e.stream_id = stream.id AND {eligible}
+        SELECT episode_id, created_at, position FROM episodes e
+        WHERE e.stream_id = stream.id AND {eligible} AND {by_wanted_voice}
         ORDER BY e.position DESC LIMIT $15
     ) e ORDER BY created_at DESC, position DESC LIMIT $15
 ) e, LATERAL (SELECT * FROM embeddings WHERE event_id = e.episode_id AND model = $13 ORDER BY chunk) m

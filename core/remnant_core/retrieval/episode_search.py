@@ -1,5 +1,7 @@
 """From a pool of candidate episodes to ranked ones."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -14,7 +16,7 @@ from remnant_core.retrieval.matching import Column
 from remnant_core.retrieval.query import Query
 from remnant_core.retrieval.ranking import Ranking
 from remnant_core.retrieval.reach import Reach
-from remnant_core.retrieval.requests import Reasons, Strategy
+from remnant_core.retrieval.requests import Reasons, RetrieveRequest, Strategy
 from remnant_core.retrieval.scoring import Scores, bears, episode_priors, fuse_ranks, relevance, weigh
 from remnant_core.text.chunks import Span
 
@@ -24,16 +26,23 @@ if TYPE_CHECKING:
 _RERANKED = 20
 _RERANKER_WEIGHT = 0.3
 _DATE_BEARS = 0.99
+_TOLD_SOON_AFTER = 0.25  # of `near_date`: within a week
+# Beside a clear match, text that matches only loosely is left out of the prompt if it is this far behind.
+_SHARE_OF_BEST, _LOOSE_MATCH = 0.04, 0.4
+_BRIEF_BYTES = 80
 
 
 class RankedEpisode(Struct, kw_only=True, frozen=True):
     candidate: Candidate
     score: float
     span: Span
+    other_spans: list[Span]  # of a long one, the other chunks that matched
     match: float  # how well its own text matches; 0 if that does not bear on the query
     bears: bool  # by its text, its date, or the question that it answers
     prompted_by: tuple[Candidate, str] | None  # the turn whose question it may answer, and that turn's text
     reasons: Reasons | None
+    # Brief turns without which a chat would mislead: the reply that came before this one, the replies to a question.
+    companions: list["RankedEpisode"] = []
 
 
 async def rank_episodes(
@@ -70,24 +79,41 @@ async def rank_episodes(
         prior=episode_priors(np.array([each.importance for each in candidates]), used),
         decay=decay,
     )
+    return _best(pool, query, scores, request)
+
+
+def _best(pool: Pool, query: Query, scores: Scores, request: RetrieveRequest) -> list[RankedEpisode]:
+    candidates, question, near = pool.candidates, pool.question.tolist(), pool.features["near_date"]
     total, bearing, blend = scores.total, bears(query, pool.matches), pool.matches.blend
-    ranked = []
     # Candidates come newest first, and a stable sort keeps that order for equals.
-    for row in np.argsort(-total, kind="stable")[: request.top_k].tolist():
-        asked = (before := int(pool.question[row])) >= 0
-        chunk = candidates[row].chunks[pool.matches.best_chunk[row]]
-        ranked.append(
-            RankedEpisode(
-                candidate=candidates[row],
-                score=float(total[row]),
-                span=(chunk.start, chunk.end),
-                match=float(blend[row]) if bearing[row] else 0.0,
-                bears=bool(bearing[row] or (asked and bearing[before]) or features["near_date"][row] > _DATE_BEARS),
-                prompted_by=(candidates[before], pool.text(before)) if asked else None,
-                reasons=scores.reasons(row) if request.explain else None,
-            )
+    rows = [row for row in (-total).argsort(kind="stable").tolist() if candidates[row].wanted][: request.top_k]
+    faint = (scores.relevance < _SHARE_OF_BEST * scores.relevance[rows].max(initial=0)) & (blend < _LOOSE_MATCH)
+    by_date = near > (_TOLD_SOON_AFTER if query.only_names_a_time else _DATE_BEARS)
+    by_text = ~faint & (not query.only_names_a_time)
+    brief_replies = defaultdict[int, list[int]](list)
+    for row, asked in enumerate(question):
+        if asked >= 0 and candidates[row].wanted and candidates[row].size <= _BRIEF_BYTES:
+            brief_replies[asked].insert(0, row)
+
+    def ranked(row: int, companions: Sequence[int] = ()) -> RankedEpisode:
+        asked, spans = question[row], [(chunk.start, chunk.end) for chunk in candidates[row].chunks]
+        return RankedEpisode(
+            candidate=candidates[row],
+            score=float(total[row]),
+            span=spans.pop(pool.matches.best_chunk[row]),
+            other_spans=spans,
+            match=float(blend[row]) if bearing[row] else 0.0,
+            bears=bool(by_date[row] or (by_text[row] and (bearing[row] or (asked >= 0 and bearing[asked])))),
+            prompted_by=(candidates[asked], pool.text(asked)) if asked >= 0 and candidates[asked].wanted else None,
+            reasons=scores.reasons(row) if request.explain else None,
+            companions=list(map(ranked, companions)),
         )
-    return ranked
+
+    def companions(row: int) -> list[int]:
+        earlier = [reply for reply in brief_replies.get(question[row], ()) if reply > row]
+        return earlier + (brief_replies.get(row, []) if candidates[row].size <= _BRIEF_BYTES else [])
+
+    return [ranked(row, companions(row)) for row in rows]
 
 
 async def _rerank(reranker: "Reranker", pool: Pool, query: Query, so_far: Column) -> Column:

@@ -1,11 +1,11 @@
 """The part of an episode that goes in the prompt. Pure."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 from remnant_core.episodes.model import Episode, Part
 from remnant_core.text.chunks import Span, chunks, count_tokens, is_question, sentences
 from remnant_core.text.dates import find_dates_by_tense
-from remnant_core.text.terms import term_id, terms
+from remnant_core.text.terms import term_counts
 
 WHOLE_TOKENS = 200
 _QUESTION_TOKENS = 50
@@ -16,10 +16,9 @@ CUT = "…"
 def excerpt(episode: Episode, span: Span, wanted: Set[int], limit: int) -> str:
     """The episode with its speakers, if it is short; else the part of `span` that best matches the wanted terms."""
     content, parts = episode.raw_content, episode.parts
-    whole = min(limit, WHOLE_TOKENS)
-    if len(content) <= whole or (len(content) <= 4 * whole and count_tokens(content) <= whole):
-        return " ".join(f"{_name(part)}: {text}" for part, text in episode.passages())
-    index = next((index for index, part in enumerate(parts) if span[0] < part.end), 0)
+    if _fits(content, min(limit, WHOLE_TOKENS)):
+        return _whole(episode)
+    index = _part_at(parts, span)
     said = [_quote(content, parts[index], _narrow(content, span, wanted, limit))]
     if limit >= WHOLE_TOKENS:
         if index > 0 and (question := last_question(content[parts[index - 1].start : parts[index - 1].end])):
@@ -29,6 +28,20 @@ def excerpt(episode: Episode, span: Span, wanted: Set[int], limit: int) -> str:
             opening = chunks(content, reply.start, min(reply.end, reply.start + 4 * limit), limit // 2)
             said += [_quote(content, reply, piece) for piece in opening[:1]]
     return " ".join(said)
+
+
+def wider_excerpt(episode: Episode, span: Span, others: Sequence[Span], wanted: Set[int]) -> str:
+    """All of an episode of middling length. Of a longer one, also the places that hold terms which the best lacks."""
+    content, parts = episode.raw_content, episode.parts
+    if _fits(content, 2 * WHOLE_TOKENS):
+        return _whole(episode)
+    said = {span: excerpt(episode, span, wanted, WHOLE_TOKENS)}
+    for other in others:
+        lacking = wanted - term_counts(" ".join(said.values())).keys()
+        if not lacking.isdisjoint(term_counts(content[slice(*other)])):
+            piece = _narrow(content, other, lacking, _QUESTION_TOKENS)
+            said[other] = _quote(content, parts[_part_at(parts, other)], piece)
+    return " ".join(said[place] for place in sorted(said))
 
 
 def last_question(text: str) -> str | None:
@@ -42,6 +55,18 @@ def resolved_dates(episode: Episode, text: str) -> str:
     found = find_dates_by_tense(text, episode.occurred_at)
     notes = list(dict.fromkeys(f"{text[date.start : date.end]} = {date.label}" for date in found if date.relative))
     return f" ({'; '.join(notes[:_DATES])})" if notes else ""
+
+
+def _fits(content: str, tokens: int) -> bool:
+    return len(content) <= tokens or (len(content) <= 4 * tokens and count_tokens(content) <= tokens)
+
+
+def _whole(episode: Episode) -> str:
+    return " ".join(f"{_name(part)}: {text}" for part, text in episode.passages())
+
+
+def _part_at(parts: Sequence[Part], span: Span) -> int:
+    return next((index for index, part in enumerate(parts) if span[0] < part.end), 0)
 
 
 def _name(part: Part) -> str:
@@ -59,7 +84,7 @@ def _narrow(content: str, span: Span, wanted: Set[int], limit: int) -> Span:
     if count_tokens(content[slice(*span)]) <= limit:
         return span
     pieces = [piece for sentence in sentences(content, *span) for piece in chunks(content, *sentence, limit)]
-    held = [len(wanted & {term_id(term) for term in terms(content[slice(*piece)])}) for piece in pieces]
+    held = [len(wanted & term_counts(content[slice(*piece)]).keys()) for piece in pieces]
     centre = held.index(max(held))
     start, end = pieces[centre]
     for index in sorted(range(len(pieces)), key=lambda index: abs(index - centre - 0.1)):

@@ -1,7 +1,7 @@
 """The injection prompt: current facts, then dated episodes, within a budget of tokens. Pure."""
 
 from collections.abc import Mapping, Sequence, Set
-from datetime import datetime
+from datetime import date, datetime
 from uuid import UUID
 
 from msgspec import Struct
@@ -11,7 +11,7 @@ from remnant_core.facts.model import Fact, FactType
 from remnant_core.facts.validity import ends_at, holds, is_standing
 from remnant_core.retrieval.block import as_line, wrap
 from remnant_core.retrieval.episode_search import RankedEpisode
-from remnant_core.retrieval.excerpts import WHOLE_TOKENS, excerpt, last_question, resolved_dates
+from remnant_core.retrieval.excerpts import CUT, WHOLE_TOKENS, excerpt, last_question, resolved_dates, wider_excerpt
 from remnant_core.text.chunks import count_tokens
 from remnant_core.text.terms import each_term, fold, terms
 
@@ -20,6 +20,8 @@ _FACTS_FIRST_SHARE = 0.4
 _SMALLEST_EXCERPT = 12
 _RESTATEMENT_CHARS = 300
 _BRIEF_CHARS = 40
+_WIDENED = 3
+_OTHER_DAYS = 10
 
 
 class Material(Struct, kw_only=True, frozen=True):
@@ -49,6 +51,8 @@ def build_prompt(material: Material, budget: int) -> Prompt:
         draft.add_episode(hit, episode)
     for fact in material.facts:
         draft.add_fact(fact)
+    for hit, episode in material.episodes[:_WIDENED]:
+        draft.widen(hit, episode)
     return draft.finish()
 
 
@@ -59,7 +63,8 @@ class _Draft:
         self.used = count_tokens(wrap([]))
         self.facts: list[Fact] = []
         self._shown: set[UUID] = set()
-        self._said: set[str] = set()
+        self._said: dict[str, UUID] = {}
+        self._days: dict[UUID, set[date]] = {}  # on which the words of a shown episode were said
         self._sections: dict[str, dict[UUID, str]] = {_FACTS: {}, _OTHER_FACTS: {}, _EPISODES: {}}
         self._times: dict[UUID, tuple[datetime, datetime, int]] = {}
 
@@ -79,31 +84,37 @@ class _Draft:
             line = f"[unresolved conflict] {line}{others}"
         if self._take(_FACTS if current else _OTHER_FACTS, key, line):
             self.facts.append(fact)
-            self._said.add(sameness)
+            self._said[sameness] = key
             self._shown |= {key, *(rival.semantic_id for rival in rivals)}
 
     def add_episode(self, hit: RankedEpisode, episode: Episode) -> None:
         key, owner = episode.episode_id, self._owner(episode.user_id)
-        if self._restates_a_fact(episode):
+        if key in self._shown or self._restates_a_fact(episode):
             return
-        mark = "[past, since superseded] " if key in self._material.outdated else ""
-        title = f"[{episode.title}] " if episode.title else ""
         limit = WHOLE_TOKENS
         while limit >= _SMALLEST_EXCERPT:
             text = excerpt(episode, hit.span, self._material.terms, limit)
             dates = resolved_dates(episode, text)
             question = last_question(hit.prompted_by[1]) if hit.prompted_by else None
             # "Yes" and "today" mean something else each time.
-            sameness = _sameness(owner + title + text) + dates + (question or "") * (len(text) < _BRIEF_CHARS)
+            sameness = _sameness(owner + _title(episode) + text) + dates + (question or "") * (len(text) < _BRIEF_CHARS)
             if sameness in self._said:
+                self._add_day(self._said[sameness], episode.occurred_at.date())
                 return
-            if self._take(_EPISODES, key, f"{episode.occurred_at.date()} {mark}{owner}{title}{text}{dates}"):
-                self._said.add(sameness)
+            if self._take(_EPISODES, key, self._line(episode, text + dates)):
+                self._said[sameness], self._days[key] = key, {episode.occurred_at.date()}
                 self._shown.add(key)
                 self._times[key] = (episode.occurred_at, episode.created_at, episode.position)
                 self._add_question(hit, question, owner)
                 return
             limit = min(limit * 2 // 3, self._budget - self.used)
+
+    def widen(self, hit: RankedEpisode, episode: Episode) -> None:
+        """Spend what is left of the budget on more of an episode that was cut."""
+        key = episode.episode_id
+        if len(self._days.get(key, ())) == 1 and CUT in self._sections[_EPISODES][key]:
+            text = wider_excerpt(episode, hit.span, hit.other_spans, self._material.terms)
+            self._take(_EPISODES, key, self._line(episode, text + resolved_dates(episode, text)))
 
     def finish(self) -> Prompt:
         episodes = self._sections[_EPISODES]
@@ -111,6 +122,17 @@ class _Draft:
         lines = [line for title, own in self._sections.items() if own for line in (title, *own.values())]
         text = wrap(lines) if lines else ""
         return Prompt(text, count_tokens(text), self._shown)
+
+    def _line(self, episode: Episode, text: str) -> str:
+        mark = "[past, since superseded] " if episode.episode_id in self._material.outdated else ""
+        return f"{episode.occurred_at.date()} {mark}{self._owner(episode.user_id)}{_title(episode)}{text}"
+
+    def _add_day(self, key: UUID, day: date) -> None:
+        """The same words on another day may be another event, so the line that has them gains the date."""
+        if (days := self._days.get(key)) and day not in days and len(days) <= _OTHER_DAYS:
+            line = self._sections[_EPISODES][key].removeprefix("- ")
+            if self._take(_EPISODES, key, f"{line[:-1]}, {day})" if len(days) > 1 else f"{line} (also on {day})"):
+                days.add(day)
 
     def _add_question(self, hit: RankedEpisode, question: str | None, owner: str) -> None:
         if question and hit.prompted_by and (asker := hit.prompted_by[0]).episode_id not in self._sections[_EPISODES]:
@@ -135,6 +157,10 @@ class _Draft:
             return False
         drawn = [fact.fact for fact in self.facts if episode.episode_id in fact.source_episode_ids]
         return bool(drawn) and set(terms(" ".join(drawn))).issuperset(each_term(episode.raw_content))
+
+
+def _title(episode: Episode) -> str:
+    return f"[{episode.title}] " if episode.title else ""
 
 
 def _cost(line: str) -> int:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import msgspec
+import structlog
 from msgspec import Struct
 
 from remnant_core.errors import Misconfigured
@@ -10,6 +11,14 @@ from remnant_core.errors import Misconfigured
 DEFAULT_FILE = Path(__file__).with_suffix(".json")
 
 Weights = dict[str, float]
+
+_OF_TEXT = {"dense", "keyword", "late", "literal"}
+FACT_FEATURES = _OF_TEXT | {"source"}
+EPISODE_FEATURES = (
+    _OF_TEXT
+    | {"late_before", "late_session", "keyword_around", "keyword_session", "answers", "shares_entity"}
+    | {"from_user", "speaker_named", "first_person", "substance", "near_date", "tells_when"}
+)
 
 
 class Breadth(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
@@ -38,9 +47,16 @@ class Ranking(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
     facts: Weights
     rrf: Weights
 
+    def unknown_features(self) -> list[str]:
+        of_episodes = {*self.episodes, *self.episodes_without_tokens, *self.unfitted, *self.rrf}
+        return sorted((of_episodes - EPISODE_FEATURES) | (self.facts.keys() - FACT_FEATURES))
+
 
 def load_ranking(path: Path | None = None) -> Ranking:
     try:
-        return msgspec.json.decode((path or DEFAULT_FILE).read_bytes(), type=Ranking)
+        ranking = msgspec.json.decode((path or DEFAULT_FILE).read_bytes(), type=Ranking)
     except (OSError, msgspec.DecodeError) as error:
         raise Misconfigured(f"The ranking file cannot be read ({error}). Check REMNANT_RANKING_FILE.") from error
+    if unknown := ranking.unknown_features():
+        structlog.get_logger().warning("the ranking file weighs features that do not exist", features=unknown)
+    return ranking

@@ -56,11 +56,12 @@ class Retriever:
         with progress.stage("rank"):
             ranked = await self._rank_episodes(gathered)
         with progress.stage("facts"):
-            episode_ids = [hit.candidate.episode_id for hit in ranked]
+            shown = [turn for hit in ranked if hit.bears for turn in (hit, *hit.companions)]
+            episode_ids = list(dict.fromkeys(hit.candidate.episode_id for hit in (*ranked, *shown)))
             beliefs, episodes = await asyncio.gather(
                 self._load_beliefs(gathered, episode_ids), self._load_episodes(caller, episode_ids)
             )
-            hits = [(hit, episodes[key]) for hit, key in zip(ranked, episode_ids, strict=True) if key in episodes]
+            hits = _with_episodes(ranked, episodes)
             facts = await self._rank_facts(gathered, beliefs, ranked) if request.include_semantic else []
             bearing = [hit.fact for hit in facts if hit.bears]
             disputed = [fact.semantic_id for fact in bearing if beliefs.rows[fact.semantic_id].disputed]
@@ -69,14 +70,14 @@ class Retriever:
             material = Material(
                 facts=bearing,
                 rivals=rivals,
-                episodes=[(hit, episode) for hit, episode in hits if hit.bears],
+                episodes=_with_episodes(shown, episodes),
                 outdated=_outdated(gathered, beliefs),
                 moment=reach.moment,
                 terms=set(gathered.query.terms.tolist()),
                 name_users=request.all_users,
             )
             prompt = build_prompt(material, request.token_budget)
-        self._uses.count(episodes.keys())
+        self._uses.count(episode.episode_id for _, episode in hits)
         return Retrieval(
             episodes=[
                 EpisodeHit(
@@ -134,6 +135,10 @@ class Retriever:
         return await rank_facts(
             self._database, self._stores.embedder, gathered.reach, gathered.query, beliefs, sources, self._ranking.facts
         )
+
+
+def _with_episodes(hits: list[RankedEpisode], episodes: dict[UUID, Episode]) -> list[tuple[RankedEpisode, Episode]]:
+    return [(hit, episodes[key]) for hit in hits if (key := hit.candidate.episode_id) in episodes]
 
 
 def _outdated(gathered: Gathered, beliefs: Beliefs) -> set[UUID]:
