@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from remnant_core.text.date_ranges import as_ranges
+from remnant_core.text.date_ranges import find_ranges
 from remnant_core.text.dates import Lean, find_dates
 
 FRIDAY_NIGHT = datetime.fromisoformat("2024-05-10T21:30:00-07:00")
@@ -81,12 +81,13 @@ def test_a_date_beyond_the_calendar_is_no_error():
         ("and AFTER June 2023?", "after June 2023", ["2023-07-01", "2030-01-01"], ["2023-06-30"]),
         ("since June 2023", "since June 2023", ["2023-06-01", "2024-05-01"], ["2023-05-31"]),
         ("between March and May 2022", "March 2022 to May 2022", ["2022-03-01", "2022-05-31"], ["2024-03-15"]),
-        ("from 2019 until 2021", "2019 to 2021", ["2020-06-01"], ["2018-12-31", "2022-01-01"]),
+        ("Between 2019 and 2021?", "2019 to 2021", ["2019-01-01", "2021-12-31"], ["2018-12-31", "2022-01-01"]),
+        ("from 2019 to 2021", "2019 to 2021", ["2020-06-01"], ["2018-12-31", "2022-01-01"]),
         ("the week before 3 May 2022", "3 May 2022", ["2022-05-03"], ["2021-01-01"]),
     ],
 )
 def test_the_words_around_a_querys_dates_make_a_range(query, label, inside, outside):
-    [found] = as_ranges(query, find_dates(query, FRIDAY_NIGHT), FRIDAY_NIGHT)
+    [found] = find_ranges(query, FRIDAY_NIGHT)
     assert found.label == label
     days = [day for day in inside + outside if found.since.isoformat() <= f"{day}T12" < found.until.isoformat()]
     assert days == inside
@@ -96,4 +97,4 @@ def test_the_words_around_a_querys_dates_make_a_range(query, label, inside, outs
 def test_two_dates_that_make_no_range_stay_two(query):
     dates = find_dates(query, FRIDAY_NIGHT)
     assert len(dates) == 2
-    assert as_ranges(query, dates, FRIDAY_NIGHT) == dates
+    assert find_ranges(query, FRIDAY_NIGHT) == dates

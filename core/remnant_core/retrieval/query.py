@@ -8,8 +8,8 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from remnant_core.models.embedder import QueryEmbedding
-from remnant_core.text.date_ranges import as_ranges
-from remnant_core.text.dates import DateMention, find_dates
+from remnant_core.text.date_ranges import find_ranges
+from remnant_core.text.dates import DateMention
 from remnant_core.text.terms import term_id, terms
 
 # Of a longer query, its beginning and its end are read: that is where people put the question.
@@ -49,7 +49,7 @@ def read_query(text: str, now: datetime, baseline: float) -> Query:
     short, distinct = shorten(text), list(dict.fromkeys(terms(text)))
     if len(distinct) > _TERMS:
         distinct = distinct[: _TERMS // 2] + distinct[-_TERMS // 2 :]
-    dates = as_ranges(short, find_dates(short, now)[:_DATES], now)
+    dates = find_ranges(short, now)[:_DATES]
     of_dates = {term_id(term) for date in dates for term in terms(short[date.start : date.end])}
     literal = {term_id(term): _LITERAL.search(term) is not None for term in distinct}
     ids = sorted(literal)

@@ -1,7 +1,6 @@
 """The words around a query's dates that make a range of them: "before June", "between March and May 2024"."""
 
 import re
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from msgspec.structs import replace
@@ -16,18 +15,24 @@ _OPEN = re.compile(
     re.IGNORECASE,
 )
 _PAIR = re.compile(r"\b(?:between \0 and |from \0 (?:to|until|till|through) )$", re.IGNORECASE)
+_TWO_YEARS = re.compile(r"\b(?:between \d{4} and|from \d{4} (?:to|through)) \d{4}\b", re.IGNORECASE)
 _LOOK_BACK = 20
 _EVER = timedelta(days=36_500)
 
 
-def as_ranges(text: str, dates: Sequence[DateMention], now: datetime) -> list[DateMention]:
+def find_ranges(text: str, now: datetime) -> list[DateMention]:
     ranges: list[DateMention] = []
-    for date in dates:
+    for date in find_dates(_TWO_YEARS.sub(_as_years, text), now):
         if ranges and _PAIR.search(f"{_lead(text, ranges[-1])}\0{text[ranges[-1].end : date.start]}"):
             ranges += _joined(text, ranges.pop(), date)
         else:
             ranges.append(date)
     return [_opened(text, date, now) for date in ranges]
+
+
+def _as_years(found: re.Match[str]) -> str:
+    """A bare number is a year only after a word such as "in". Padding keeps every offset."""
+    return re.sub(r"[^\d ]+", lambda word: "in".rjust(len(word[0])), found[0])
 
 
 def _lead(text: str, date: DateMention) -> str:
