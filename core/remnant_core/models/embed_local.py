@@ -14,9 +14,9 @@ from remnant_core.models.files import WEIGHTS, model_folder, query_weights
 from remnant_core.settings import Settings
 
 # Texts for one turn on a thread.
-_SLICE = 16
+_SLICE = 8
 # A backfill is spread over two threads. There is one more, so that a live write need not wait for them.
-_BULK_TEXTS, _BULK_THREADS = 64, 2
+_BULK_TEXTS, _BULK_THREADS = 32, 2
 
 
 class LocalEmbedder:
@@ -38,7 +38,8 @@ class LocalEmbedder:
 
     async def embed(self, texts: Sequence[str]) -> list[Embedding]:
         loop = asyncio.get_running_loop()
-        distinct = sorted(dict.fromkeys(texts), key=len)
+        # Longest first, so that the threads finish together.
+        distinct = sorted(dict.fromkeys(texts), key=len, reverse=True)
         found: dict[str, Embedding] = {}
         slices = (distinct[start : start + _SLICE] for start in range(0, len(distinct), _SLICE))
 
