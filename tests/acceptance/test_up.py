@@ -73,6 +73,12 @@ def test_postgres_commits_to_disk(up):
     assert tuple(row) == ("on", "on")
 
 
+def test_only_the_worker_gives_way_when_cores_are_scarce(up):
+    own = psutil.Process().nice()
+    niceness = {name: psutil.Process(pid).nice() for name, pid in up.pids().items()}
+    assert niceness == dict.fromkeys(CHILDREN, own) | {"worker-1": min(own + 10, 19)}
+
+
 def test_a_second_start_on_the_folder_is_refused_and_harms_nothing(up):
     before = up.pids()
     second = up.cli("up", "--port", free_port(), check=False)

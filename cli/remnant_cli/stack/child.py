@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ from remnant_cli import failures
 from remnant_core.errors import Misconfigured, RemnantError, Unavailable
 
 _PR_SET_PDEATHSIG = 1
+_BACKGROUND_NICENESS = 10
 _LOG_BYTES = 16 * 1024 * 1024
 
 
@@ -27,6 +29,7 @@ class Command(Struct, kw_only=True, frozen=True):
     account: pwd.struct_passwd | None = None
     descriptors: Sequence[int] = ()
     stop_signal: signal.Signals = signal.SIGTERM
+    background: bool = False  # gives the cores up to the others when they are scarce
     # Clears away what a killed predecessor left.
     before_start: Callable[[], None] | None = None
 
@@ -60,7 +63,7 @@ class Child:
                     pass_fds=command.descriptors,
                     # Ctrl-C then reaches the supervisor alone, which stops its children in order.
                     start_new_session=True,
-                    preexec_fn=_end_with_parent(command.stop_signal),
+                    preexec_fn=_preparation(command),
                     user=account.pw_uid if account else None,
                     group=account.pw_gid if account else None,
                     extra_groups=[] if account else None,
@@ -94,9 +97,18 @@ class Child:
             self._log_start = 0
 
 
-def _end_with_parent(stop_signal: int) -> Callable[[], object] | None:
-    """Only Linux offers this. Elsewhere a killed supervisor's children run on until the next start stops them."""
-    if sys.platform != "linux":
-        return None
-    prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(_PR_SET_PDEATHSIG, int(stop_signal))
+def _preparation(command: Command) -> Callable[[], None]:
+    """What the child does before its program starts."""
+    # Only Linux offers this. Elsewhere a killed supervisor's children run on until the next start stops them.
+    prctl = ctypes.CDLL(None).prctl if sys.platform == "linux" else None
+
+    def prepare() -> None:
+        if prctl:
+            prctl(_PR_SET_PDEATHSIG, int(command.stop_signal))
+        if command.background:
+            # Where Linux shares the cores out by session, only the session's own niceness counts.
+            with suppress(OSError):
+                os.nice(_BACKGROUND_NICENESS)
+                Path("/proc/self/autogroup").write_bytes(b"%d" % _BACKGROUND_NICENESS)
+
+    return prepare

@@ -115,7 +115,8 @@ def _process(name: str, command: str, variables: dict[str, str]) -> Command:
     # Workers send facts to the API, and those must not travel through the user's proxy.
     direct = ",".join(filter(None, [os.environ.get("no_proxy") or os.environ.get("NO_PROXY"), _HOST]))
     environment = {**inherited, **variables, "no_proxy": direct, "NO_PROXY": direct}
-    return Command(name=name, arguments=python_module("remnant_cli", command), environment=environment)
+    arguments = python_module("remnant_cli", command)
+    return Command(name=name, arguments=arguments, environment=environment, background=command == "worker")
 
 
 def _health(port: int) -> _Health | None:
