@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -122,12 +123,13 @@ class Remnant:
 
 def measure(conversations: list[Conversation], mem0: Mem0 | None) -> dict[str, Figures]:
     """The two take short turns, since a shared machine's speed drifts from one minute to the next."""
-    turns = sum(len(each.turns) for each in conversations)
+    turns, model_seconds = sum(len(each.turns) for each in conversations), 0.0
     with temporary_folder() as data_dir:
         with running(data_dir) as service:
             remnant = Remnant(service)
             for each in conversations:
                 remnant.load(each)
+                model_seconds += model_alone(each)
                 remnant.append(each)
                 if mem0:
                     mem0.load(each)
@@ -137,24 +139,29 @@ def measure(conversations: list[Conversation], mem0: Mem0 | None) -> dict[str, F
                     if mem0:
                         mem0.ask(each.agent_id, questions)
             ours = remnant.tally.figures(turns, service.processes())
+            ours["the model alone, turns/s"] = turns / model_seconds
             ours |= spread("write until indexed", list(remnant.until_indexed(conversations[-1])))
         with running(data_dir) as service:
             results = {"Remnant": ours | {"warm start, s": service.start_seconds}}
     return results | ({"mem0": mem0.tally.figures(turns, [psutil.Process(mem0.process.pid)])} if mem0 else {})
 
 
-async def model_alone(conversations: list[Conversation]) -> float:
-    """Turns a second, with nothing else running."""
-    embedder, turns = open_embedder(Settings()), [turn for each in conversations for turn in each.turns]
+def model_alone(conversation: Conversation) -> float:
+    """Seconds to embed its turns, in a process that ends: one that shared the model's code would lower the PSS."""
+    with get_context("spawn").Pool(1) as pool:
+        return pool.apply(_time_model, [conversation])
+
+
+def _time_model(conversation: Conversation) -> float:
+    embedder = open_embedder(Settings())
     texts = [
         (f"{turn.speaker}: " if turn.speaker else "") + turn.text[start:end]
-        for turn in turns
+        for turn in conversation.turns
         for start, end in chunks(turn.text)
     ]
     started = time.perf_counter()
-    await embedder.embed(texts)
-    await embedder.close()
-    return len(turns) / (time.perf_counter() - started)
+    asyncio.run(embedder.embed(texts))
+    return time.perf_counter() - started
 
 
 @contextmanager
@@ -180,7 +187,6 @@ def main() -> None:
     conversations, load = read_set(given.set), [os.getloadavg()[0]]
     with running_mem0(given.mem0_python) as mem0:
         results = measure(conversations, mem0)
-    results["Remnant"]["the model alone, turns/s"] = asyncio.run(model_alone(conversations))
     load.append(os.getloadavg()[0])
     rows = {name: {system: own[name] for system, own in results.items() if name in own} for name in results["Remnant"]}
     print(table("measure", rows))
