@@ -86,6 +86,7 @@ class Mem0:
 class Remnant:
     def __init__(self, service: Service) -> None:
         self.service, self.tally = service, Tally()
+        self.appends_alone: list[float] = []
         self._turn_ids: dict[str, str] = {}
 
     def load(self, conversation: Conversation) -> None:
@@ -97,11 +98,20 @@ class Remnant:
         self.service.rest()
 
     def append(self, conversation: Conversation) -> None:
-        """Back to back, so the worker is busy with the earlier ones meanwhile."""
-        for turn in conversation.turns[:APPENDS]:
-            body = episode_of(turn, f"appends to {conversation.agent_id}")
-            self.tally.appends.append(milliseconds(partial(self.service.call, "POST", "/episodes", body)))
+        """Back to back: with the worker paused, as if it had another machine, and with it busy on the earlier ones."""
+        worker = self.service.parts()["worker-1"][0]
+        worker.suspend()
+        try:
+            self.appends_alone += self._append(conversation, "appends alone")
+        finally:
+            worker.resume()
         self.service.rest()
+        self.tally.appends += self._append(conversation, "appends")
+        self.service.rest()
+
+    def _append(self, conversation: Conversation, name: str) -> list[float]:
+        bodies = [episode_of(turn, f"{name} to {conversation.agent_id}") for turn in conversation.turns[:APPENDS]]
+        return [milliseconds(partial(self.service.call, "POST", "/episodes", body)) for body in bodies]
 
     def ask(self, conversation: Conversation, questions: Sequence[Question]) -> None:
         for question in questions:
@@ -140,6 +150,7 @@ def measure(conversations: list[Conversation], mem0: Mem0 | None) -> dict[str, F
                         mem0.ask(each.agent_id, questions)
             ours = remnant.tally.figures(turns, service.processes())
             ours["the model alone, turns/s"] = turns / model_seconds
+            ours |= spread("append, worker paused,", remnant.appends_alone)
             ours |= spread("write until indexed", list(remnant.until_indexed(conversations[-1])))
         with running(data_dir) as service:
             results = {"Remnant": ours | {"warm start, s": service.start_seconds}}
