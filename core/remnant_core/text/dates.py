@@ -42,10 +42,20 @@ def _by_first_letter(words: str) -> str:
     return "|".join(f"{first}(?:{'|'.join(word[1:] for word in group)})" for first, group in groups)
 
 
+_ONES = "one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _COUNTS = {
-    word: count
-    for count, word in enumerate("one two three four five six seven eight nine ten eleven twelve".split(), 1)  # noqa: SIM905
-} | {"a": 1, "an": 1, "fifteen": 15, "twenty": 20, "thirty": 30, "couple": 2, "few": 3, "several": 4}
+    **{word: count for count, word in enumerate(f"{_ONES}|{_TEENS}".split("|"), 1)},
+    **{word: 10 * count for count, word in enumerate(_TENS.split("|"), 2)},
+    "a": 1,
+    "an": 1,
+    "couple": 2,
+    "few": 3,
+    "several": 4,
+    "half a": 0.5,
+}
+_SMALLER_UNITS = {"week": ("day", 7), "month": ("week", 4.35), "year": ("month", 12), "decade": ("year", 10)}
 _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}  # northern hemisphere
@@ -69,8 +79,10 @@ _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?(?: ?[-–] ?(?P<last>[0-3]?\d)(?:st|n
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _SHIFT = r"(?P<shift>this past|this coming|last|past|previous|this|next|coming)"
 _OF_YEAR = rf"(?:\.?,? ?(?:of )?{_YEAR}|,? (?:of )?(?P<years>last|this|next) year)"
-_COUNT = rf"(?:a (?=couple|few))?(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)})(?: of)?"
+_NUMBER = rf"(?<!\d[.,])\d{{1,3}}(?:\.\d\d?)?|(?:{_TENS})[- ](?:{_ONES})|{_by_first_letter('|'.join(_COUNTS))}"
+_COUNT = rf"(?:a (?=couple|few))?(?P<count>{_NUMBER})(?: of|(?P<half> and a half))?"
 _UNIT = r"(?P<unit>day|weekend|week|fortnight|month|quarter|year|decade|wknd|wk|yr)s?"
+_HALF_MORE = r"(?P<half_more> and a half)"
 _NOT_RECURRING = "".join(
     rf"(?<!\b{word} )"
     for word in ("every", "each", "other", "a", "the", "my", "our", "black", "first", "second", "third", "last")
@@ -187,10 +199,22 @@ def _shifted(fields: _Fields, today: date, lean: Lean) -> Period:
     return period_around(today, grain, shift)
 
 
+def _amount(fields: _Fields) -> tuple[float, str]:
+    """How many, and of what. A fraction is counted in the next smaller unit: a year and a half is 18 months."""
+    words, unit = fields.get("count") or "a", fields["unit"] or ""
+    count = _COUNTS.get(words) or sum(_COUNTS.get(word) or float(word) for word in re.split("[- ]", words))
+    if fields.get("half") or fields.get("half_more"):
+        count += 0.5
+    if count % 1 and unit in _SMALLER_UNITS:
+        unit, size = _SMALLER_UNITS[unit]
+        count *= size
+    return count, unit
+
+
 def _counted(fields: _Fields, today: date, lean: Lean) -> Period:
-    word, unit = fields.get("count") or "a", fields["unit"] or ""
+    amount, unit = _amount(fields)
     grain, size = {"fortnight": (Grain.WEEK, 2), "decade": (Grain.YEAR, 10)}.get(unit) or (Grain(unit), 1)
-    count = size * (_COUNTS.get(word) or int(word))
+    count = round(size * amount)
     if not (shift := fields.get("shift")):
         return period_around(today, grain, -count if fields.get("ago") else count)
     days = {Grain.DAY: 1, Grain.MONTH: 31, Grain.QUARTER: 92, Grain.YEAR: 366}.get(grain, 7) * count
@@ -230,11 +254,12 @@ _FORMS: tuple[tuple[str, _Reader], ...] = (
         rf"{_NOT_RECURRING}(?P<weekday>{_WEEKDAY_WORDS})",
         _weekday,
     ),
-    (rf"{_COUNT} {_UNIT} (?:(?P<ago>ago|back)|from (?:now|today)(?! on))", _counted),
+    (rf"{_COUNT} {_UNIT}{_HALF_MORE}? (?:(?P<ago>ago|back)|from (?:now|today)(?! on))", _counted),
+    (rf"(?:the )?{_SHIFT} {_UNIT}{_HALF_MORE}", _counted),
     (rf"(?:the )?{_SHIFT} {_COUNT} {_UNIT}", _counted),
     (rf"the (?P<shift>past|last|next|coming) (?!day|weekend|wknd){_UNIT}\b(?! of)", _counted),
     (rf"(?<!\bmy ){_SHIFT} (?P<unit>weekend|week|month|quarter|year|wknd|wk|yr)\b(?! of)", _shifted),
-    (rf"in {_COUNT} {_UNIT}\b(?! ago| of)(?P<ahead>)", _counted),
+    (rf"in {_COUNT} {_UNIT}{_HALF_MORE}?\b(?! ago| of)(?P<ahead>)", _counted),
 )
 _CJK_FORMS: tuple[tuple[str, _Reader], ...] = (
     (rf"{_YEAR}年(?:(?P<month>[01]?\d)月(?:(?P<day>[0-3]?\d)[日号])?)?", _calendar),
